@@ -1,0 +1,1 @@
+"""Bytes and settings in, bytes out. Nothing here touches the network, a database or mitmproxy."""

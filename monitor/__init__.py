@@ -1,0 +1,1 @@
+"""Measures traffic and decides what load demands."""

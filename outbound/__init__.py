@@ -1,0 +1,1 @@
+"""The only way pared itself reaches the web."""

@@ -1,0 +1,1 @@
+"""Gets one response ready for one user."""

@@ -1,0 +1,1 @@
+"""The pages and JSON API that pared serves itself."""

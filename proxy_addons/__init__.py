@@ -1,0 +1,1 @@
+"""Thin mitmproxy addons, one concern each. No other package imports mitmproxy."""

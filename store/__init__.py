@@ -1,0 +1,1 @@
+"""What pared keeps: database models, migrations and the cache."""
