@@ -1,0 +1,74 @@
+"""The way out to origins. Every connection that pared makes for a page is opened here."""
+
+import asyncio
+import secrets
+import socket
+import ssl
+from base64 import b64encode
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import aiohappyeyeballs
+import certifi
+
+from outbound.destinations import Destinations
+
+CONNECT_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Route:
+    destinations: Destinations = field(default_factory=Destinations)
+    parent: str | None = None
+    """The URL of a proxy that everything goes through."""
+    origin_ca: Path | None = None
+    name: str = field(default_factory=lambda: f"pared-{secrets.token_hex(3)}")
+    """Of this proxy, in `Via`."""
+
+    def allowing(self, url: str) -> "Route":
+        """The same route, with the origin of `url` allowed even if it is local."""
+        origins = self.destinations.origins | {host_and_port(url)}
+        return replace(self, destinations=replace(self.destinations, origins=origins))
+
+    @cached_property
+    def parent_address(self) -> tuple[str, int] | None:
+        return host_and_port(self.parent) if self.parent else None
+
+    @cached_property
+    def parent_login(self) -> str | None:
+        """The value of `Proxy-Authorization` for the parent, if its URL has a login."""
+        parts = urlsplit(self.parent or "")
+        if parts.username is None:
+            return None
+        return "Basic " + b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
+
+    @property
+    def roots(self) -> list[str]:
+        """Files of the certificates that origins are verified against."""
+        return [certifi.where(), *([str(self.origin_ca)] if self.origin_ca else [])]
+
+    @cached_property
+    def tls(self) -> ssl.SSLContext:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        for file in self.roots:
+            context.load_verify_locations(file)
+        return context
+
+    async def connect(self, host: str, port: int) -> socket.socket:
+        """Resolve once, judge the addresses, and connect to one that passed; so a name cannot be rebound."""
+        async with asyncio.timeout(CONNECT_SECONDS):
+            try:
+                found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+            except UnicodeError as error:
+                raise socket.gaierror(socket.EAI_NONAME, "not a valid host name") from error
+            if (host, port) != self.parent_address:
+                chosen = self.destinations.choose(host, port, [str(entry[4][0]) for entry in found])
+                found = [entry for entry in found if entry[4][0] in chosen]
+            return await aiohappyeyeballs.start_connection(found, happy_eyeballs_delay=0.25)
+
+
+def host_and_port(url: str) -> tuple[str, int]:
+    parts = urlsplit(url)
+    return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
