@@ -1,0 +1,248 @@
+"""Decides which rank load demands of whom. It has no clock and no I/O: the same ticks give the same ranks.
+
+Everyone shares one common rank, and heavy users may have a higher one of their own. A rank moves one step
+at a time. It rises when the link is full, and falls only if the whole of the last two minutes, replayed at
+what the lower rank is known to cost, would have left room to spare.
+"""
+
+from collections import Counter, deque
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from monitor.costs import Costs
+from monitor.habits import Habit
+from monitor.pacer import RESERVE
+from monitor.policy import Policy
+from monitor.tick import Tick
+
+WINDOW = 10  # seconds over which the cap is held
+MEMORY = 120  # seconds that are replayed before a step down, and that a raised rank is kept
+RECENT = 60  # seconds over which users are counted and compared
+STEP_UP = 3  # seconds between steps up, at least
+PROOF = 5  # seconds of a full link which show that the last step up was not enough
+STEP_DOWN = 10  # seconds between steps down
+# Shares of the cap. A real link carries no more than its capacity, so "full" has to be a little under it.
+FULL = 0.88
+ROOMY = 0.65
+IDLE = 0.1
+
+
+class Use(NamedTuple):
+    """One user's bytes in one second."""
+
+    shrinkable: float
+    paced: float
+    rank: int
+
+
+class Second(NamedTuple):
+    users: dict[str, Use]
+    foreign: float
+    total: float
+
+
+@dataclass(slots=True)
+class Step:
+    """An imposed rank, and when it last rose."""
+
+    rank: int
+    raised: int = -MEMORY
+
+
+class Controller:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._now = 0
+        self._history: deque[Second] = deque(maxlen=MEMORY)
+        self._habits: dict[str, Habit] = {}
+        self._costs = Costs(policy.side)
+        self._common = Step(policy.resting)
+        self._own: dict[str, Step] = {}
+
+    @property
+    def common(self) -> int:
+        return self._common.rank
+
+    @property
+    def highest(self) -> int:
+        return max([self.common, *(step.rank for step in self._own.values())])
+
+    @property
+    def users(self) -> Collection[str]:
+        """Those seen in the last minute."""
+        return self._habits.keys()
+
+    def rank(self, user: str) -> int:
+        return max(self.common, self._own[user].rank) if user in self._own else self.common
+
+    def beyond_levels(self, user: str) -> bool:
+        """Whether a heavy user is at the ceiling and still busy, so that only pacing is left."""
+        step, habit = self._own.get(user), self._habits.get(user)
+        return bool(step and habit and step.rank >= self._policy.ceiling and habit.persistent(self._now))
+
+    def configure(self, policy: Policy) -> None:
+        before, self._policy = self._policy, policy
+        if policy.side != before.side:
+            self._costs = Costs(policy.side)
+            self._history.clear()
+        if policy.cap_bps is None or self.common == before.resting:
+            self._common = Step(policy.resting)
+        if policy.cap_bps is None:
+            self._own.clear()
+        for step in (self._common, *self._own.values()):
+            step.rank = max(policy.resting, min(step.rank, policy.ceiling))
+            if policy.cap_bps != before.cap_bps:
+                step.raised = -MEMORY
+
+    def step(self, tick: Tick, seconds: int = 1) -> None:
+        """Take in the traffic of the last `seconds`, and move the ranks."""
+        for _ in range(min(seconds, MEMORY)):
+            self._now += 1
+            self._remember(tick, seconds)
+            if self._policy.cap_bps and self._now % STEP_DOWN == 0:
+                self._lower()
+        if self._policy.cap_bps:
+            self._raise()
+
+    @property
+    def _cap(self) -> float:
+        """In bytes a second."""
+        return (self._policy.cap_bps or 0) / 8
+
+    @property
+    def _equal_share(self) -> float:
+        return FULL * self._cap / max(2, len(self._habits))
+
+    def _last(self, seconds: int) -> list[Second]:
+        return list(islice(reversed(self._history), seconds))
+
+    def _remember(self, tick: Tick, seconds: int) -> None:
+        users = {}
+        for user in tick.used.keys() | tick.pages.keys():
+            size = tick.used[user] / seconds
+            paced = min(size, tick.paced[user] / seconds)
+            users[user] = use = Use(size - paced, paced, self.rank(user))
+            self._costs.learn(use.rank, use.shrinkable, tick.pages[user] / seconds)
+            self._habits.setdefault(user, Habit())
+        for user, use in users.items():
+            size = use.shrinkable + use.paced
+            busy = size >= self._equal_share / 2
+            self._habits[user].note(self._now, size, busy=busy, page=user in tick.pages)
+        self._habits = {user: h for user, h in self._habits.items() if self._now - h.seen < RECENT}
+        self._history.append(Second(users, tick.foreign / seconds, tick.total / seconds))
+
+    def _raise(self) -> None:
+        last_step = max(step.raised for step in (self._common, *self._own.values()))
+        since = self._now - last_step
+        if since < STEP_UP:
+            return
+        # The window's earlier seconds count at what they would cost now. Right after a step, the seconds
+        # since then are evidence enough, if the link was full in most of them.
+        just_stepped = PROOF <= since < WINDOW
+        still_full = sum(second.total >= FULL * self._cap for second in self._last(PROOF)) > PROOF / 2
+        if not self._raise_over(WINDOW) and just_stepped and still_full:
+            self._raise_over(PROOF)
+
+    def _raise_over(self, seconds: int) -> bool:
+        """Raise those who filled the link in the last `seconds`, if it was full."""
+        window, room = self._last(seconds), FULL * self._cap * seconds
+        if sum(second.total for second in window) < room:
+            return False
+        costs = self._costs.table()
+        shrinkable: dict[str, float] = {}
+        paced: dict[str, float] = {}
+        for second in window:
+            for user, use in second.users.items():
+                saving = min(1.0, costs[self.rank(user)] / costs[use.rank])
+                shrinkable[user] = shrinkable.get(user, 0.0) + use.shrinkable * saving
+                paced[user] = paced.get(user, 0.0) + use.paced
+        foreign = sum(second.foreign for second in window)
+        if sum(shrinkable.values()) + sum(paced.values()) + foreign < room:
+            return False
+
+        heavy = {
+            user
+            for user in shrinkable
+            if shrinkable[user] + paced[user] >= self._equal_share * seconds
+            and self._habits[user].persistent(self._now)
+        }
+        crowd = shrinkable.keys() - heavy
+        held_back = min(sum(paced[user] for user in crowd), RESERVE * self._cap * seconds)
+        everyone = sum(shrinkable[user] for user in crowd) + held_back + foreign >= room
+        if everyone and (top := self._dominant(crowd)) is not None:
+            everyone = False
+            if not self._lone_burst(top):
+                heavy.add(top)
+        steps = [self._own.setdefault(user, Step(self.common)) for user in heavy]
+        for step in steps:
+            step.rank = max(step.rank, self.common)
+        for step in [*steps, self._common] if everyone else steps:
+            if step.rank < self._policy.ceiling:
+                step.rank, step.raised = step.rank + 1, self._now
+        return True
+
+    def _dominant(self, crowd: set[str]) -> str | None:
+        """The one who lately used more than twice as much as the rest of the crowd together."""
+        totals: Counter[str] = Counter()
+        foreign = 0.0
+        for second in self._last(RECENT):
+            foreign += second.foreign
+            for user in second.users.keys() & crowd:
+                totals[user] += round(second.users[user].shrinkable)
+        for user, size in totals.most_common(1):
+            if size > 2 * (totals.total() - size + foreign):
+                return user
+        return None
+
+    def _lone_burst(self, user: str) -> bool:
+        """Whether the link was idle but for this user's latest page load."""
+        habit = self._habits[user]
+        seconds = max(RECENT // 2, self._now - habit.began + 1)
+        rest = sum(second.total for second in self._last(seconds)) - habit.size
+        return not habit.persistent(self._now) and rest < IDLE * self._cap * seconds
+
+    def _lower(self) -> None:
+        if self.highest == self._policy.resting:
+            self._own.clear()
+            return
+        costs = self._costs.table()
+        if self.common > self._policy.resting and self._now - self._common.raised >= MEMORY:
+            self._common.rank -= 1
+            if not self._fits(self._replay(costs, RESERVE * self._cap)):
+                self._common.rank += 1
+        self._own = {user: step for user, step in self._own.items() if step.rank > self.common}
+        self._lower_heavy_users(costs)
+
+    def _lower_heavy_users(self, costs: list[float]) -> None:
+        """Lightest first, each who is now well within an equal share or for whom there is room."""
+        due = {user: step for user, step in self._own.items() if self._now - step.raised >= MEMORY}
+        if not due:
+            return
+        link = self._replay(costs, float("inf"))
+        uses = {user: [second.users.get(user, Use(0, 0, 0)) for second in self._history] for user in due}
+        for user in sorted(
+            due, key=lambda user: (sum(use.shrinkable + use.paced for use in uses[user]), user)
+        ):
+            step = due[user]
+            units = [use.shrinkable / costs[use.rank] for use in uses[user]]
+            extra = costs[step.rank - 1] - costs[step.rank]
+            after = [size + unit * extra for size, unit in zip(link, units, strict=True)]
+            own = sum(units) * costs[step.rank - 1] + sum(use.paced for use in uses[user])
+            if own < self._equal_share / 2 * len(link) or self._fits(after):
+                step.rank, link = step.rank - 1, after
+
+    def _replay(self, costs: list[float], paced_limit: float) -> list[float]:
+        """The bytes of each remembered second, had the present ranks been in force."""
+        return [
+            second.foreign
+            + min(paced_limit, sum(use.paced for use in second.users.values()))
+            + sum(use.shrinkable * costs[self.rank(u)] / costs[use.rank] for u, use in second.users.items())
+            for second in self._history
+        ]
+
+    def _fits(self, sizes: list[float]) -> bool:
+        sums = [0.0] * WINDOW + list(accumulate(sizes))
+        peak = max(late - early for early, late in zip(sums, sums[WINDOW:], strict=False))
+        return peak <= ROOMY * self._cap * WINDOW

@@ -1,0 +1,203 @@
+"""The monitor as the proxy sees it: counters in; ranks, pauses and figures out.
+
+It is used from one asyncio loop. The methods that a request calls only count and look up; every
+decision is made once a second, in `tick`.
+"""
+
+import asyncio
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import Protocol
+
+from monitor.controller import WINDOW, Controller
+from monitor.ledger import Demand, Ledger
+from monitor.pacer import Pacer
+from monitor.policy import Policy, Side
+from monitor.tick import Tick, Traffic
+
+__all__ = ["Demand", "Governor", "Point", "Policy", "Side", "Source", "Status"]
+
+SEGMENT = 1448  # bytes of a full TCP segment on Ethernet; the proxy sees no packets, and estimates them
+CHARTED = 900  # seconds of history kept
+NEAR = 0.75  # share of the cap from which background jobs yield
+
+
+class Source(Protocol):
+    """Measures a whole link, in place of the proxy's own counters."""
+
+    name: str
+    problem: str  # why the last reading is incomplete, if it is
+
+    def read(self) -> Traffic:
+        """What crossed since the last reading. It may block briefly."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """One second."""
+
+    time: float  # since the epoch
+    link: Traffic  # the capped link, by the chosen source
+    client: Traffic
+    origin: Traffic
+    rate_bps: int  # the link's mean over the ten seconds up to here
+    rank: int
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """Rates are means over the last ten seconds."""
+
+    rank: int  # the highest that load or the floor imposes on anyone, else the default
+    common_rank: int  # the same, for everyone
+    rate_bps: int
+    cap_bps: int | None
+    client_bps: int
+    origin_bps: int
+    packets_per_second: float
+    connections_per_second: float
+    users: int  # seen in the last minute
+    dropped_packets: int
+    source: str
+    problem: str
+
+
+class Governor:
+    def __init__(
+        self, policy: Policy, source: Source | None = None, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self.policy = policy
+        self.ledger = Ledger(date.today())
+        self.history: deque[Point] = deque(maxlen=CHARTED)
+        # Since the start: each side's traffic, and the responses and their bytes by kind and rank.
+        self.totals = {side: Traffic() for side in Side}
+        self.responses: Counter[tuple[str, int]] = Counter()
+        self.original: Counter[tuple[str, int]] = Counter()
+        self.sent: Counter[tuple[str, int]] = Counter()
+        self._source, self._clock = source, clock
+        self._controller, self._pacer = Controller(policy), Pacer(policy.cap_bps)
+        self._window: deque[Point] = deque(maxlen=WINDOW)
+        self._dropped = 0
+        self._begin_tick()
+
+    def configure(self, policy: Policy) -> None:
+        self.policy = policy
+        self._controller.configure(policy)
+        self._pacer.configure(policy.cap_bps)
+
+    def connected(self, side: Side) -> None:
+        self._traffic[side].connections += 1
+
+    def count(self, user: str, side: Side, size: int) -> None:
+        """Wire bytes, in either direction."""
+        self._used[side][user] += size
+        self._traffic[side].packets += -(-size // SEGMENT)
+
+    def pause(self, user: str, size: int) -> float:
+        """Seconds to wait after relaying `size` bytes of a flow that no level can shrink."""
+        self._tick.paced[user] += size
+        return self._pacer.pause(user, size, self._clock(), spent=self._spent(user))
+
+    def throttled(self, user: str) -> bool:
+        """Whether all of this user's flows should be paced, since no higher level is left for them."""
+        return self._controller.beyond_levels(user)
+
+    def record(self, user: str, kind: str, rank: int, original: int, sent: int) -> None:
+        """One finished response. The kind `page` is for a top-level document."""
+        if kind == "page":
+            self._tick.pages[user] += 1
+        self.responses[kind, rank] += 1
+        self.original[kind, rank] += original
+        self.sent[kind, rank] += sent
+        self.ledger.add_response(user, kind, original, sent)
+
+    def demand(self, user: str) -> Demand:
+        """The highest of what the floor, the load and the user's allowance impose."""
+        floor, rank = self.policy.floor, self._controller.rank(user)
+        if rank > self._controller.common:
+            load = Demand(rank, "The link is full, and you are among its heaviest users.")
+        elif rank > self.policy.resting:
+            load = Demand(rank, "The link is busy, so everyone's pages are lighter for now.")
+        else:
+            load = Demand(floor, "The operator set this level for everyone." if floor else "")
+        allowance = self.ledger.demand(user, self.policy)
+        return allowance if allowance.rank >= load.rank else load
+
+    def status(self) -> Status:
+        link = sum((point.link for point in self._window), Traffic())
+        by_allowance = (self.ledger.demand(user, self.policy).rank for user in self._controller.users)
+        return Status(
+            rank=max([self._controller.highest, *by_allowance]),
+            common_rank=self._controller.common,
+            rate_bps=link.bytes * 8 // WINDOW,
+            cap_bps=self.policy.cap_bps,
+            client_bps=sum(point.client.bytes for point in self._window) * 8 // WINDOW,
+            origin_bps=sum(point.origin.bytes for point in self._window) * 8 // WINDOW,
+            packets_per_second=link.packets / WINDOW,
+            connections_per_second=link.connections / WINDOW,
+            users=len(self._controller.users),
+            dropped_packets=self._dropped,
+            source=self._source.name if self._source else "proxy",
+            problem=self._source.problem if self._source else "",
+        )
+
+    def near_cap(self) -> bool:
+        """Whether work that can wait should."""
+        cap = self.policy.cap_bps
+        if cap is None or not self.history:
+            return False
+        return self._controller.common > self.policy.resting or self.history[-1].rate_bps >= NEAR * cap
+
+    async def run(self) -> None:
+        """Sample once a second until cancelled."""
+        sampled = self._clock()
+        try:
+            while True:
+                await asyncio.sleep(sampled + 1 - self._clock())
+                link = await asyncio.to_thread(self._source.read) if self._source else None
+                seconds = max(1, int(self._clock() - sampled))  # more than one if the loop was held up
+                sampled += seconds
+                self.tick(link, seconds)
+        finally:
+            self.tick()
+
+    def tick(self, link: Traffic | None = None, seconds: int = 1) -> None:
+        """Close the counters of the last `seconds`, and decide. `link` is the source's reading, if any."""
+        tick, used, traffic, capped = self._tick, self._used, self._traffic, self.policy.side
+        self._begin_tick()
+        self.ledger.turn_to(date.today())
+        for side in Side:
+            traffic[side].bytes = used[side].total()
+            self.totals[side] += traffic[side]
+            self.ledger.add_wire(side, used[side], charged=side == capped)
+        link = link or traffic[capped]
+        self._dropped += link.dropped
+        tick.used, tick.foreign = used[capped], max(0, link.bytes - traffic[capped].bytes)
+        self._controller.step(tick, seconds)
+        self._pacer.step(tick, self._clock(), seconds)
+        self._chart([link, traffic[Side.CLIENT], traffic[Side.ORIGIN]], seconds)
+
+    def _begin_tick(self) -> None:
+        self._tick = Tick()
+        self._used: dict[Side, Counter[str]] = {side: Counter() for side in Side}
+        self._traffic = {side: Traffic() for side in Side}
+
+    def _spent(self, user: str) -> bool:
+        return self.ledger.share_used(user, self.policy)[0] >= 1
+
+    def _chart(self, readings: list[Traffic], seconds: int) -> None:
+        link, client, origin = (
+            Traffic(each.bytes // seconds, each.packets // seconds, each.connections // seconds)
+            for each in readings
+        )
+        for ago in reversed(range(min(seconds, CHARTED))):
+            earlier = sum(point.link.bytes for point in list(self._window)[1 - WINDOW :])
+            rate = (earlier + link.bytes) * 8 // WINDOW
+            point = Point(time.time() - ago, link, client, origin, rate, self._controller.highest)
+            self._window.append(point)
+            self.history.append(point)

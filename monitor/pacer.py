@@ -1,0 +1,54 @@
+"""Slows the flows that no level can shrink, so that they take only the room that browsing leaves.
+
+The room is shared by user, not by flow: opening more connections gains nothing. It never falls below
+RESERVE, so paced flows always move.
+"""
+
+from collections import deque
+
+from monitor.tick import Tick
+
+TARGET = 0.95  # share of the cap that pacing fills
+RESERVE = 0.15
+BURST = 0.25  # seconds' worth that may pass without a wait
+SPENT_BPS = 128_000  # for a user whose allowance has run out
+
+
+class Pacer:
+    def __init__(self, cap_bps: int | None) -> None:
+        self._recent: deque[tuple[float, float]] = deque(maxlen=10)  # each second's total and unpaced bytes
+        self._link_free = 0.0  # when the link, and each user, will have paid for what they relayed
+        self._user_free: dict[str, float] = {}
+        self.configure(cap_bps)
+
+    def configure(self, cap_bps: int | None) -> None:
+        self._cap = (cap_bps or 0) / 8
+        self._budget = self._room()
+
+    def step(self, tick: Tick, now: float, seconds: int = 1) -> None:
+        self._recent.extend([(tick.total / seconds, tick.unpaced / seconds)] * min(seconds, 10))
+        self._budget = self._room()
+        self._user_free = {user: free for user, free in self._user_free.items() if free > now - 1}
+
+    def pause(self, user: str, size: int, now: float, *, spent: bool = False) -> float:
+        """Seconds to wait after relaying `size` bytes."""
+        free = max(self._user_free.get(user, now), now)
+        cost = 0.0
+        if self._cap:
+            self._link_free = min(max(self._link_free, now - BURST), now + 1) + size / self._budget
+            if self._link_free > now:
+                sharers = len(self._user_free) + (user not in self._user_free)
+                cost = size * sharers / self._budget
+        if spent:
+            cost = max(cost, size * 8 / SPENT_BPS)
+        if not cost:
+            return 0.0
+        self._user_free[user] = free + cost
+        return free + cost - now
+
+    def _room(self) -> float:
+        """Bytes a second: what browsing leaves on average, or less while the last ten seconds are over."""
+        target = TARGET * self._cap
+        usual = target - sum(unpaced for _, unpaced in self._recent) / 10
+        left_in_window = 10 * target - sum(total for total, _ in list(self._recent)[-9:])
+        return max(RESERVE * self._cap, min(usual, left_in_window))
