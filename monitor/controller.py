@@ -25,7 +25,7 @@ PROOF = 5  # seconds of a full link which show that the last step up was not eno
 STEP_DOWN = 10  # seconds between steps down
 # Shares of the cap. A real link carries no more than its capacity, so "full" has to be a little under it.
 FULL = 0.88
-ROOMY = 0.65
+ROOMY = 0.75
 IDLE = 0.1
 
 
@@ -123,9 +123,13 @@ class Controller:
         for user in tick.used.keys() | tick.pages.keys():
             size = tick.used[user] / seconds
             paced = min(size, tick.paced[user] / seconds)
-            users[user] = use = Use(size - paced, paced, self.rank(user))
+            habit, rank = self._habits.setdefault(user, Habit()), self.rank(user)
+            if user in tick.pages:
+                habit.page_rank = rank
+            elif self._now - habit.last_page < WINDOW:
+                rank = habit.page_rank
+            users[user] = use = Use(size - paced, paced, rank)
             self._costs.learn(use.rank, use.shrinkable, tick.pages[user] / seconds)
-            self._habits.setdefault(user, Habit())
         for user, use in users.items():
             size = use.shrinkable + use.paced
             busy = size >= self._equal_share / 2

@@ -31,8 +31,8 @@ class Source(Protocol):
     name: str
     problem: str  # why the last reading is incomplete, if it is
 
-    def read(self) -> Traffic:
-        """What crossed since the last reading. It may block briefly."""
+    async def read(self) -> Traffic:
+        """What crossed since the last reading."""
 
     def close(self) -> None: ...
 
@@ -82,7 +82,7 @@ class Governor:
         self._source, self._clock = source, clock
         self._controller, self._pacer = Controller(policy), Pacer(policy.cap_bps)
         self._window: deque[Point] = deque(maxlen=WINDOW)
-        self._dropped = 0
+        self._dropped = self._queued = 0
         self._begin_tick()
 
     def configure(self, policy: Policy) -> None:
@@ -157,14 +157,18 @@ class Governor:
         """Sample once a second until cancelled."""
         sampled = self._clock()
         try:
+            if self._source:
+                await self._source.read()  # what came before the start belongs to no tick
             while True:
                 await asyncio.sleep(sampled + 1 - self._clock())
-                link = await asyncio.to_thread(self._source.read) if self._source else None
+                link = await self._source.read() if self._source else None
                 seconds = max(1, int(self._clock() - sampled))  # more than one if the loop was held up
                 sampled += seconds
                 self.tick(link, seconds)
         finally:
             self.tick()
+            if self._source:
+                self._source.close()
 
     def tick(self, link: Traffic | None = None, seconds: int = 1) -> None:
         """Close the counters of the last `seconds`, and decide. `link` is the source's reading, if any."""
@@ -177,7 +181,7 @@ class Governor:
             self.ledger.add_wire(side, used[side], charged=side == capped)
         link = link or traffic[capped]
         self._dropped += link.dropped
-        tick.used, tick.foreign = used[capped], max(0, link.bytes - traffic[capped].bytes)
+        tick.used, tick.foreign = used[capped], self._foreign(link.bytes, traffic[capped].bytes)
         self._controller.step(tick, seconds)
         self._pacer.step(tick, self._clock(), seconds)
         self._chart([link, traffic[Side.CLIENT], traffic[Side.ORIGIN]], seconds)
@@ -186,6 +190,12 @@ class Governor:
         self._tick = Tick()
         self._used: dict[Side, Counter[str]] = {side: Counter() for side in Side}
         self._traffic = {side: Traffic() for side in Side}
+
+    def _foreign(self, link: int, own: int) -> int:
+        """The link's bytes that were not the proxy's, whose own may wait in the kernel for some seconds."""
+        ahead = self._queued + own - link
+        self._queued = max(0, min(ahead, (self.policy.cap_bps or 0) // 8 * WINDOW))
+        return max(0, -ahead)
 
     def _spent(self, user: str) -> bool:
         return self.ledger.share_used(user, self.policy)[0] >= 1

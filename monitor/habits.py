@@ -21,7 +21,8 @@ class Habit:
     busy: int = -GAP - 1
     size: float = 0.0
     pages: int = 0
-    last_page: int = -GAP - 1
+    last_page: int = -LONGEST_PAGE
+    page_rank: int = 0  # what was imposed when that page came, and so on its subresources
 
     def note(self, now: int, size: float, *, busy: bool, page: bool) -> None:
         self.seen = now
