@@ -1,10 +1,65 @@
-"""Web fonts: text faces go, icon fonts stay."""
+"""Web fonts: a text face goes, since the device has its own. A font of icons or symbols stays, cut down."""
 
+import logging
+import re
 from io import BytesIO
+from typing import Any
+
+SYMBOL_NAME = re.compile(
+    r"icon|icomoon|awesome|glyph|symbol|fontello|dingbat|ding(s|\b)|emoji|entypo|barcode|math|katex|mjx",
+    re.IGNORECASE,
+)
+"""In the name of a family that no text face can stand in for."""
+SIGNATURES = (b"wOF2", b"wOFF", b"OTTO", b"true", b"\0\1\0\0")
+WIDEST_LETTER_I = 0.72
+"""In ems. Even a monospaced `i` is narrower; an icon in its place is about square."""
+
+
+def is_private(point: int) -> bool:
+    return 0xE000 <= point <= 0xF8FF or point >= 0xF0000
 
 
 def reduce_font(data: bytes, used: frozenset[int] | None) -> bytes | None:
+    """No bytes for a text face, a smaller WOFF2 for an icon font, or None to pass the font on.
+
+    `used` holds the code points that the page draws in icon fonts. Ligatures of those are kept.
+    """
+    if not data.startswith(SIGNATURES):
+        return None
     from fontTools.ttLib import TTFont
 
-    points = TTFont(BytesIO(data), lazy=True).getBestCmap()
-    return None if sum(0xE000 <= point <= 0xF8FF for point in points) * 3 > len(points) else b""
+    logging.getLogger("fontTools").setLevel(logging.CRITICAL)
+    try:
+        font = TTFont(BytesIO(data), lazy=True, recalcBBoxes=False, recalcTimestamp=False)
+        if _is_text(font):
+            return b""
+        smaller = None if used is None and font.flavor == "woff2" else _cut(font, used)
+    except Exception:  # fontTools meets a damaged table with whatever error its parser runs into
+        return None
+    return smaller if smaller and len(smaller) < len(data) else None
+
+
+def _is_text(font: Any) -> bool:
+    glyphs: dict[int, str] = font.getBestCmap() or {}
+    letters = [point for point in glyphs if chr(point).isalpha()]
+    if "MATH" in font or len(letters) <= sum(map(is_private, glyphs)):
+        return False
+    if "name" in font and SYMBOL_NAME.search(font["name"].getBestFamilyName() or ""):
+        return False
+    if not all(point < 0x80 for point in letters):
+        return True
+    narrow = [font["hmtx"][glyphs[ord(letter)]][0] for letter in "ilI" if ord(letter) in glyphs]
+    return len(letters) >= 26 and bool(narrow) and 0 < min(narrow) < WIDEST_LETTER_I * font["head"].unitsPerEm
+
+
+def _cut(font: Any, used: frozenset[int] | None) -> bytes | None:
+    from fontTools import subset
+
+    if used is not None and font.getBestCmap():
+        cutter = subset.Subsetter(subset.Options(layout_features=["*"], hinting=False, name_IDs=[1]))
+        cutter.populate(unicodes=used | {ord(" ")})
+        cutter.subset(font)
+    font.flavor, font.flavorData = "woff2", None
+    out = BytesIO()
+    font.save(out)
+    return out.getvalue()

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from extractors.settings import Quality
 
+DENSITY = {Quality.LOW: 1.0, Quality.MEDIUM: 2.0, Quality.HIGH: 3.0}
+"""The most picture pixels that are sent for one CSS pixel."""
+
 
 @dataclass(frozen=True, slots=True)
 class Shown:
@@ -15,6 +18,18 @@ class Shown:
     """Whether the layout is the same whatever the picture's natural size."""
     whole: bool = False
     """Whether only a piece shows at a time, as of a sprite sheet, so that every pixel may count."""
+    linked: bool = False
+    """Whether the page leads to the original, so that an animation may be stilled."""
+
+    def merged(self, other: "Shown") -> "Shown":
+        """What satisfies two uses of one picture."""
+        return Shown(
+            max(self.width, other.width) if self.width and other.width else 0,
+            max(self.height, other.height),
+            self.fixed and other.fixed,
+            self.whole or other.whole,
+            self.linked and other.linked,
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,106 @@
+"""Upper bounds on the size at which pictures show, from the widths that CSS gives them and their ancestors."""
+
+import math
+import re
+from dataclasses import replace
+
+from turbohtml import Element
+
+from extractors.css import syntax
+from extractors.css.cascade import Cascade
+from extractors.page import Page
+from extractors.pictures.markup import SMALLEST_BOX, add_hint, addresses, leads_to_original, stated_box
+from extractors.pictures.wanted import Shown
+from extractors.screen import Screen
+
+_EQUAL_COLUMNS = re.compile(r"repeat\((\d\d?),\s*(?:minmax\(0(?:px)?,\s*1fr\)|1fr)\)|((?:1fr\s*)+)")
+_HAS_NO_WIDTH = ("inline", "contents", "table-cell", "table")
+_INLINE_TAGS = frozenset({"a", "span", "picture", "b", "i", "em", "strong", "font", "td", "th", "table", "label"})
+
+
+class Boxes:
+    def __init__(self, page: Page, cascade: Cascade, screen: Screen) -> None:
+        self.page, self.cascade, self.screen = page, cascade, screen
+        self.widths: dict[Element, tuple[float, float]] = {}
+        """The most that an element spans, and the same of the box that holds its absolute descendants."""
+
+    def hints(self) -> dict[str, Shown]:
+        found: dict[str, Shown] = {}
+        for image in self.page.tree.select("img"):
+            box = self._picture(image)
+            for url, dense in addresses(self.page, image):
+                sized = self.cascade.of(image).get("width", "auto") != "auto"
+                add_hint(found, url, box if sized or not dense else replace(box, fixed=False))
+        for element, values in self.cascade.values.items():
+            for url in syntax.urls(values.get("background-image", "")):
+                add_hint(found, self.page.absolute(url), self._background(element))
+        return found
+
+    def _picture(self, image: Element) -> Shown:
+        values, stated = self.cascade.of(image), stated_box(image, self.screen)
+        room = self._room(image)
+        width = self.screen.length(values.get("width") or image.attr("width") or "", room)
+        limit = self.screen.length(values.get("max-width", ""), room)
+        height = self.screen.length(values.get("height") or image.attr("height") or "") or 0
+        fixed = bool(width or limit) and values.get("object-fit") not in ("none", "scale-down")
+        bound = min(length for length in (width, limit, self.screen.width) if length)
+        bound = max(bound, self.screen.length(values.get("min-width", ""), room) or 0)
+        if slot := stated.width / self.screen.zoom * bool(image.attr("sizes")):
+            fixed = fixed and (bool(width) or slot >= bound)
+            bound = min(bound, slot)
+        if "height" not in values and width and width > bound:
+            height = min(height, bound)
+        if values.get("object-fit") == "cover" and not height:
+            height = self._height(image.parent) if values.get("height") == "100%" else 0
+        return replace(self._shown(bound, height, fixed), linked=leads_to_original(image))
+
+    def _background(self, element: Element) -> Shown:
+        size = self.cascade.of(element).get("background-size", "auto")
+        if size not in ("cover", "contain", "100%", "100% auto", "100% 100%"):
+            return Shown(whole=True)
+        return self._shown(self._width(element)[0], self._height(element), fixed=True)
+
+    def _height(self, element: object) -> float:
+        values = self.cascade.of(element) if isinstance(element, Element) else {}
+        lengths = (values.get(name, "") for name in ("height", "min-height"))
+        # A phone's screen is about twice as tall as it is wide.
+        return max((self.screen.length(text.replace("vh", "vw")) or 0) * (1 + ("vh" in text)) for text in lengths)
+
+    def _shown(self, width: float, height: float, fixed: bool) -> Shown:
+        zoom = self.screen.zoom
+        return Shown(math.ceil(max(width, SMALLEST_BOX) * zoom), math.ceil(max(0, height) * zoom), fixed)
+
+    def _room(self, element: Element) -> float:
+        """The most that a percentage in the element's width can be of."""
+        parent, values = element.parent, self.cascade.of(element)
+        if not isinstance(parent, Element) or values.get("position") == "fixed":
+            return self.screen.width
+        spans, positioned = self._width(parent)
+        if values.get("position") == "absolute":
+            return positioned
+        around = self.cascade.of(parent)
+        columns = _EQUAL_COLUMNS.fullmatch(around.get("grid-template-columns", ""))
+        if columns and around.get("display") == "grid" and not values.keys() & {"grid-column", "grid-area"}:
+            return spans / max(1, int(columns[1] or columns[2].count("1fr")))
+        return spans
+
+    def _width(self, element: Element) -> tuple[float, float]:
+        unknown = [element]
+        while unknown[-1] not in self.widths and isinstance(parent := unknown[-1].parent, Element):
+            unknown.append(parent)
+        for one in reversed(unknown):
+            if one not in self.widths:
+                spans, parent = self._own_width(one), one.parent
+                inherits = self.cascade.of(one).get("position", "static") == "static" and isinstance(parent, Element)
+                self.widths[one] = (spans, self.widths[parent][1] if inherits and isinstance(parent, Element) else spans)
+        return self.widths[element]
+
+    def _own_width(self, element: Element) -> float:
+        values, room = self.cascade.of(element), self._room(element)
+        if values.get("display", "inline" if element.tag in _INLINE_TAGS else "block") in _HAS_NO_WIDTH:
+            return room
+        width, limit, least = (self.screen.length(values.get(n, ""), room) for n in ("width", "max-width", "min-width"))
+        grows = not values.get("flex-grow", values.get("flex", "0")).startswith(("0", "none"))
+        if not width or width < SMALLEST_BOX or grows or "flex-basis" in values:
+            width = room
+        return min(max(min(width, limit or width), least or 0), self.screen.width)

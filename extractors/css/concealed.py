@@ -1,0 +1,82 @@
+"""Elements that are out of sight, and that nothing but a script could bring into it."""
+
+import re
+from collections.abc import Iterable
+
+from turbohtml import Element, Namespace
+
+from extractors.css.cascade import HIDING, Cascade
+from extractors.page import Page
+
+OUT_OF_FLOW = ("absolute", "fixed")
+_SHIFTED_AWAY = re.compile(r"(translate[xy]?|translate3d)\((0(px)?,\s*)?-?1\d\d(%|v)|scale[xy]?\(0\)|^-?100%")
+_FAR = re.compile(r"-(\d{3,}(\.\d*)?px|[6-9]\d(%|vw)|\d{3}(%|v)|\d\d(\.\d*)?r?em)|100(%|vw)")
+_STILL_WORKS = (
+    "style, link, meta, title, base, map, datalist, option, optgroup, svg:has([id]), [form], [popover],"
+    " form :is(input, select, textarea)[name], form :is([type=submit i], button:not([type])),"
+    " input:is([type=checkbox i], [type=radio i])"
+)
+
+
+def hiding(element: Element, cascade: Cascade) -> list[str]:
+    """The properties that keep `element` out of sight for good."""
+    values = cascade.of(element)
+    found = [name for name, hides in HIDING.items() if values.get(name) in hides]
+    if values.get("overflow-y") in ("hidden", "clip", "auto"):
+        found += [name for name in ("height", "max-height") if values.get(name) in ("0", "0px")]
+    found += [name for name in ("transform", "translate") if _SHIFTED_AWAY.search(values.get(name, ""))]
+    if values.get("position") in OUT_OF_FLOW:
+        found += [name for name in ("left", "right") if _FAR.match(values.get(name, ""))]
+    return [name for name in found if not cascade.may_change(element, name)]
+
+
+def concealed(cascade: Cascade) -> dict[Element, list[str]]:
+    """Each HTML element that is concealed in its own right, with the properties that do it."""
+    found = {}
+    for element, values in cascade.values.items():
+        is_plain = len(values) < 3 and values.keys() <= {"display-shown", "display"} and "none" not in values.values()
+        if not is_plain and (names := hiding(element, cascade)) and element.namespace is Namespace.HTML:
+            found[element] = names
+    return found
+
+
+def outermost(elements: Iterable[Element]) -> list[Element]:
+    chosen = dict.fromkeys(elements)
+    return [element for element in chosen if chosen.keys().isdisjoint(element.ancestors)]
+
+
+def hollow(element: Element) -> None:
+    """Empty a hidden element of all but what works unseen. It stays itself, since selectors count siblings."""
+    if element.matches(_STILL_WORKS):
+        return
+    needed = outermost(element.select(_STILL_WORKS))
+    if element.closest("form") is None:
+        needed = [part for part in needed if "form" in part.attrs or part.tag not in ("input", "select", "textarea", "button")]
+    for part in needed:
+        part.extract()
+    element.clear()
+    element.extend(needed)
+    for name in ("src", "srcset", "alt", "title"):
+        element.attrs.pop(name, None)
+
+
+def drop_bulk(page: Page, hidden: dict[Element, list[str]], cascade: Cascade) -> None:
+    """Hidden text that names another element to a screen reader stays."""
+    labels = {name for one in page.tree.select("[aria-labelledby]") for name in (one.attr("aria-labelledby") or "").split()}
+    bulk = [
+        element
+        for element, names in hidden.items()
+        if element.closest("head, template") is None
+        and element.attr("id") not in labels
+        and ("display" in names or ("visibility" in names and _leaves_no_gap(element, cascade)))
+    ]
+    for element in outermost(bulk):
+        hollow(element)
+
+
+def _leaves_no_gap(element: Element, cascade: Cascade) -> bool:
+    """Its content takes no room, and none of it is made visible again."""
+    return cascade.of(element).get("position") in OUT_OF_FLOW and not any(
+        cascade.of(inner).get("visibility") == "visible" or cascade.may_change(inner, "visibility")
+        for inner in element.iter_elements()
+    )

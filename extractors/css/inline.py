@@ -1,0 +1,123 @@
+"""Replace a page's stylesheets with the rules that can match it. The steps, in their order."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from turbohtml import Element, Text
+from turbohtml.clean import minify_css
+
+from extractors.css import syntax
+from extractors.css.backgrounds import with_pictures_reduced
+from extractors.css.boxes import Boxes
+from extractors.css.cascade import SHOWING, SIZING, Cascade
+from extractors.css.concealed import drop_bulk
+from extractors.css.definitions import drop_unused, rewritten
+from extractors.css.faces import Faces, family_of, reduce_embedded
+from extractors.css.menus import add_menu, unreachable_links
+from extractors.css.rules import ANY_WIDTH, Flattener, Rule, blocks, matching, without_dead
+from extractors.css.selectors import Matcher
+from extractors.css.sheets import Reader, Sheet
+from extractors.css.syntax import Block, Items
+from extractors.css.unstick import unstick
+from extractors.page import Page
+from extractors.pictures.wanted import Shown
+from extractors.screen import Screen, Widths
+
+PHONE, WORTH_PINNING = 600, 15_000
+"""On a narrower screen than this, more characters of CSS than that lose their layouts for other screens."""
+
+
+@dataclass(frozen=True, slots=True)
+class Styles:
+    glyphs: frozenset[int] | None
+    """The code points that the page may draw in icon fonts, if all its styles are known."""
+    shown: dict[str, Shown]
+
+
+def wanted_sheets(page: Page, have: Mapping[str, Sheet | None]) -> list[str]:
+    """The addresses still to fetch. Ask again once they are there, since sheets import others."""
+    reader = Reader(page, have, imports_only=True)
+    reader.sources()
+    return list(dict.fromkeys(reader.missing))
+
+
+def inline_styles(page: Page, sheets: Mapping[str, Sheet | None]) -> Styles:
+    """A sheet that is missing stays linked, and then nothing goes that it might use or show."""
+    page.tree.remove("template:not([shadowrootmode])")
+    sources = Reader(page, sheets).sources()
+    complete = all(source.items is not None for source in sources)
+    owners = [source.owner for source in sources if source.items is not None]
+    screen, matcher = Screen.of(page), Matcher(page.tree)
+    chosen = [matching(source.items, matcher, ANY_WIDTH) for source in sources if source.items is not None]
+    widths = _widths(page, screen, chosen) if complete else ANY_WIDTH
+    if widths != ANY_WIDTH:
+        chosen = [matching(items, matcher, widths) for items in chosen]
+    for owner in owners:
+        owner.clear()
+
+    with_pictures = "images" not in page.settings.filters
+    cascade = Cascade(_rules(chosen, screen), matcher, SHOWING | SIZING if with_pictures else SHOWING)
+    hidden = unstick(page, cascade)
+    menu = unreachable_links(page, hidden)
+    if complete and hidden:
+        drop_bulk(page, hidden, cascade)
+        matcher = Matcher(page.tree)
+        chosen = [matching(items, matcher, widths) for items in chosen]
+    shown = Boxes(page, cascade, screen).hints() if complete and with_pictures else {}
+
+    glyphs = None
+    if complete:
+        chosen = drop_unused(chosen, _other_uses(page))
+        families = {family_of(one) for items in chosen for one in blocks(items) if one.keyword == "@font-face"}
+        faces = Faces(families - {""}, _rules(chosen, screen) if families else [], matcher)
+        needed = faces.icons if "fonts" in page.settings.filters else faces.named
+        chosen = [rewritten(items, lambda one: one.keyword != "@font-face" or family_of(one) in needed) for items in chosen]
+        glyphs = None if page.tree.select_one("template") else faces.used()
+    for owner, items in zip(owners, chosen, strict=True):
+        _write(page, owner, items, glyphs)
+    for element in page.tree.select("[style*='url(' i], [style*='image-set(' i]"):
+        pairs = syntax.declarations(element.attr("style") or "")
+        element.attrs["style"] = syntax.joined(with_pictures_reduced(pairs, page.settings))
+    add_menu(page, menu)
+    return Styles(glyphs, shown)
+
+
+def _widths(page: Page, screen: Screen, chosen: list[Items]) -> Widths:
+    """The screen widths to keep rules for. A phone that is turned then shows its upright layout, wider."""
+    if page.settings.width < PHONE and sum(len(syntax.write(items)) for items in chosen) > WORTH_PINNING:
+        return (screen.width * 0.85, screen.width * 1.25)
+    return ANY_WIDTH
+
+
+def _rules(chosen: list[Items], screen: Screen) -> list[Rule]:
+    flattener = Flattener(screen)
+    return [rule for items in chosen for rule in flattener.rules(items)]
+
+
+def _other_uses(page: Page) -> str:
+    """Text outside the sheets that may name a custom property or an animation."""
+    parts = [one.attr("style") or "" for one in page.tree.select("[style]")]
+    parts += [one.html for one in page.tree.select("template, style")]
+    parts += [str(one.attrs.copy()) for one in page.tree.select(":is([fill*='--'], [stroke*='--'], [stop-color*='--'])")]
+    return ";".join(parts) + ";"
+
+
+def _write(page: Page, owner: Element, items: Items, glyphs: frozenset[int] | None) -> None:
+    def reduced(text: str, block: Block) -> str:
+        if block.keyword != "@font-face":
+            return syntax.joined(with_pictures_reduced(without_dead(syntax.declarations(text)), page.settings))
+        if "fonts" not in page.settings.filters:
+            return text
+        return syntax.replace_urls(text, lambda url: syntax.url_token(reduce_embedded(url, glyphs)))
+
+    css = minify_css(syntax.write(rewritten(items, lambda _: True, reduced)))
+    if not css:
+        owner.decompose()
+        return
+    safe = Text(re.sub(r"(?i)</(?=style)", r"<\\/", css))
+    if owner.tag == "style":
+        owner.attrs.clear()
+        owner.append(safe)
+    else:
+        owner.replace_with(Element("style", None, [safe]))

@@ -1,0 +1,114 @@
+"""Remove what neither the browser nor the remaining styles will look at, once scripts are gone."""
+
+import re
+
+from turbohtml import Comment, Element, Namespace, Text
+from turbohtml.clean import minify_css_inline
+
+from extractors.css.selectors import NAME
+from extractors.css.syntax import unescape
+from extractors.page import Page
+from extractors.pictures.paths import decimals_needed, rounded
+
+# fmt: off
+MEANINGFUL = frozenset("""
+    abbr accept accept-charset accesskey action align alink allow allowfullscreen alt as autocapitalize
+    autocomplete autofocus autoplay background behavior bgcolor border capture cellpadding cellspacing charset
+    checked cite class clear closedby color cols colspan command commandfor content contenteditable controls
+    coords crossorigin data data-p datetime default dir direction dirname disabled download enctype enterkeyhint
+    face fetchpriority for form formaction formenctype formmethod formnovalidate formtarget frame frameborder
+    headers height hidden high href hreflang hspace http-equiv id inert inputmode integrity ismap kind label lang
+    leftmargin link list loading loop low marginheight marginwidth max maxlength media method min minlength
+    multiple muted name noresize noshade novalidate nowrap open optimum pattern placeholder playsinline popover
+    popovertarget popovertargetaction poster preload readonly referrerpolicy rel required reversed role rows
+    rowspan rules sandbox scope scrolling selected shadowrootmode shape size sizes slot span src srcdoc srclang
+    srcset start step style summary tabindex target text title topmargin translate type usemap valign value
+    vlink vspace width wrap
+""".split())  # noqa: SIM905
+# fmt: on
+FOR_SCRIPTS = frozenset({"aria-controls", "aria-expanded", "aria-haspopup", "aria-owns", "aria-live"})
+DEAD_IN_SVG = frozenset({"version", "focusable", "xml:space", "enable-background", "tabindex"})
+UNSEEN = (
+    "meta:not([charset], [http-equiv], [name=viewport i], [name=referrer i], [name=color-scheme i]),"
+    " link:not([rel~=stylesheet i], [rel~=icon i], [rel~=next i], [rel~=prev i]), svg metadata"
+)
+_DEFINITIONS = "svg :is(symbol, linearGradient, radialGradient, clipPath, mask, filter, pattern), svg defs > [id]"
+_CLASS = re.compile(rf"\.({NAME})")
+_HASH = re.compile(rf"#({NAME})")
+_ATTRIBUTE = re.compile(r"(?:\[|attr\()\s*([-\w]+)")
+_CLASS_TEST = re.compile(r"""\[\s*class\s*([~|^$*]?)=\s*["']?([^\]"']*)""", re.IGNORECASE)
+_KEEPS_SPACE = re.compile(r"white-space(-collapse)?:\s*(pre|break-spaces|var)", re.IGNORECASE)
+
+
+def slim(page: Page) -> None:
+    """Classes and unknown attributes stay if a stylesheet is still linked, or a shadow tree is declared."""
+    page.tree.remove(UNSEEN)
+    styles = [style.text for style in page.tree.select("style")]
+    css = "".join(styles)
+    known = not page.tree.select_one("link[rel~=stylesheet i], template") and "@import" not in css
+    _slim_drawings(page, css, known)
+    if known:
+        _slim_attributes(page, css)
+    _slim_text(page, css, known)
+
+
+def _slim_attributes(page: Page, css: str) -> None:
+    classes = {unescape(name).lower() for name in _CLASS.findall(css)} | {"pared"}
+    tests = set(_CLASS_TEST.findall(css))
+    styled = {name.lower() for name in _ATTRIBUTE.findall(css)}
+    shorter: dict[str, str] = {}
+    for element in page.tree.iter_elements():
+        attributes = element.attrs
+        for name in list(attributes):
+            if name == "class":
+                value = element.attr(name) or ""
+                if value not in shorter:
+                    shorter[value] = _used_classes(value, classes, tests)
+                if not shorter[value] and name not in styled:
+                    del attributes[name]
+                elif shorter[value] != value:
+                    attributes[name] = shorter[value]
+            elif name == "style" and name not in styled:
+                attributes[name] = minify_css_inline(element.attr(name) or "")
+            elif name not in MEANINGFUL and name not in styled and _is_dead(element, name):
+                del attributes[name]
+
+
+def _used_classes(value: str, classes: set[str], tests: set[tuple[str, str]]) -> str:
+    """`tests` are selectors such as `[class^=icon-]`, which see the attribute as one string."""
+    passed = [(sign, text) for sign, text in tests if text.lower() in value.lower()]
+    if any(sign != "*" or " " in text for sign, text in passed):
+        return value
+    kept = [name for name in value.split() if name.lower() in classes or any(text.lower() in name.lower() for _, text in passed)]
+    return " ".join(kept)
+
+
+def _is_dead(element: Element, name: str) -> bool:
+    if name.startswith("aria-"):
+        return name in FOR_SCRIPTS
+    return element.namespace is Namespace.HTML or name.startswith(("data-", "xmlns")) or name in DEAD_IN_SVG
+
+
+def _slim_drawings(page: Page, css: str, known: bool) -> None:
+    while known and (definitions := page.tree.select(_DEFINITIONS)):
+        referring = page.tree.select("[style*='#'], svg, svg *")
+        values = [value for one in referring for value in one.attrs.values() if isinstance(value, str) and "#" in value]
+        text = " ".join([css, *values])
+        unused = [one for one in definitions if not any(f"#{name}" in text for name in _ids(one))]
+        for one in unused:
+            one.decompose()
+        known = bool(unused) and len(unused) * 10 > len(definitions)
+    for drawing in page.tree.select("svg[viewBox]:not(:has(symbol)), symbol[viewBox]"):
+        if decimals := decimals_needed(drawing.attr("viewBox"), drawing.inner_html):
+            for shape in drawing.select("path[d]"):
+                shape.attrs["d"] = rounded(shape.attr("d") or "", decimals)
+
+
+def _ids(element: Element) -> list[str]:
+    return [one.attr("id") or "" for one in element.iter_elements(include_self=True) if "id" in one.attrs]
+
+
+def _slim_text(page: Page, css: str, known: bool) -> None:
+    """Comments go, and indentation where nothing can make it show."""
+    for node in [node for node in page.tree.descendants if isinstance(node, Comment)]:
+        node.decompose()

@@ -1,0 +1,136 @@
+"""A page's stylesheets: which to fetch, and each one's rules with its imports put in their place."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import urljoin
+
+import turbohtml.detect  # noqa: F401  (registers the whatwg-* codecs)
+from turbohtml import Element
+
+from extractors.css import syntax
+from extractors.css.syntax import Block, Items
+from extractors.page import Page
+
+MAX_IMPORTS = 100
+_OWNERS = (
+    "link[rel~=stylesheet i][href]:not([rel~=alternate i], [disabled]),"
+    " style:not(#pared):is(:not([type]), [type=''], [type='text/css' i])"
+)
+_IMPORT = re.compile(
+    rf"@import\s*(?:url\(\s*({syntax.STRING}|[^)]*)\s*\)|({syntax.STRING}))\s*(layer\b(?:\(([^)]*)\))?)?\s*(.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    url: str
+    """After redirects."""
+    data: bytes
+    charset: str | None
+
+
+@dataclass(slots=True)
+class Source:
+    """A `<link>` or `<style>`. Without `items` some of it could not be read, and it is left alone."""
+
+    owner: Element
+    items: Items | None
+
+
+class Reader:
+    def __init__(self, page: Page, sheets: Mapping[str, Sheet | None], *, imports_only: bool = False) -> None:
+        self.page, self.sheets, self.imports_only = page, sheets, imports_only
+        self.missing: list[str] = []
+        self.imports = 0
+
+    def sources(self) -> list[Source]:
+        found = []
+        for owner in self.page.tree.select(_OWNERS):
+            if owner.closest("template"):
+                continue
+            if owner.tag == "style":
+                items = self._read(owner.text, self.page.base, ())
+            else:
+                items = self._fetched(self.page.absolute(owner.attr("href") or ""), ())
+            if items and (media := (owner.attr("media") or "").strip()):
+                items = [Block(f"@media {media}", items)] if not re.search("[{};]", media) else []
+            found.append(Source(owner, items))
+        return found
+
+    def _fetched(self, url: str, importers: tuple[str, ...]) -> Items | None:
+        url = url.partition("#")[0]
+        if url in importers:
+            return []
+        if url not in self.sheets and url.startswith(("http://", "https://")):
+            self.missing.append(url)
+        sheet = self.sheets.get(url)
+        if sheet is None:
+            return None
+        stated = re.match(rb'@charset "([-\w]{1,40})";', sheet.data)
+        label = sheet.charset or (stated[1].decode() if stated else self.page.tree.encoding) or "utf-8"
+        try:
+            css = sheet.data.decode("utf-8-sig" if sheet.data.startswith(BOM_UTF8) else f"whatwg-{label}")
+        except (LookupError, UnicodeError):
+            return None
+        return self._read(css, sheet.url, (*importers, url))
+
+    def _read(self, css: str, base: str, importers: tuple[str, ...]) -> Items | None:
+        if self.imports_only:
+            css = css[: max((found.end() for found in re.finditer("(?i)@import[^{]*", css)), default=0)]
+        try:
+            parsed = syntax.parse(css)
+        except ValueError:
+            return None
+        first_rule = next((at for at, item in enumerate(parsed) if isinstance(item, Block)), len(parsed))
+        opening = [self._statement(str(item), base, importers) for item in parsed[:first_rule]]
+        if None in opening:
+            return None
+        rules = parsed[first_rule:]
+        if importers:
+            _rebase(rules, base, self.page)
+        return [item for items in opening for item in items or ()] + rules
+
+    def _statement(self, statement: str, base: str, importers: tuple[str, ...]) -> Items | None:
+        found = _IMPORT.match(statement)
+        if found is None:
+            lowered = statement.lower()
+            return None if lowered.startswith("@namespace") else [statement] * lowered.startswith("@layer")
+        self.imports += 1
+        url = _resolved(base, syntax.unquote(found[1] or found[2] or ""))
+        items = self._fetched(url, importers) if self.imports <= MAX_IMPORTS else None
+        media, wrappers = found[5], [f"@layer {found[4] or ''}"] if found[3] else []
+        if media.lower().startswith("supports("):
+            end = syntax.closing(media, len("supports"))
+            wrappers.append(f"@supports {media[len('supports') : end]}")
+            media = media[end:].strip()
+        for wrapper in wrappers + [f"@media {media}"] * bool(media):
+            items = items and [Block(wrapper, items)]
+        return items
+
+
+def _resolved(base: str, reference: str) -> str:
+    try:
+        return urljoin(base, reference)
+    except ValueError:
+        return ""
+
+
+def _rebase(items: Items, base: str, page: Page) -> None:
+    """Make the addresses in a sheet from `base` mean the same in the page."""
+    origin = _resolved(page.base, "/")
+
+    def moved(reference: str) -> str:
+        if reference and not reference.startswith(("#", "data:")):
+            reference = _resolved(base, reference)
+            if origin.startswith("http") and reference.startswith(origin) and reference[len(origin) :][:1] != "/":
+                reference = reference[len(origin) - 1 :]
+        return syntax.url_token(reference)
+
+    for at, item in enumerate(items):
+        if isinstance(item, Block):
+            _rebase(item.items, base, page)
+        elif "(" in item:
+            items[at] = syntax.replace_urls(item, moved)
