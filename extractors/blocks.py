@@ -1,0 +1,210 @@
+"""Cuts a tree into blocks of text and the boxes that hold them, in one pass that changes nothing.
+
+A block is a run of inline content. A box is an element that starts a new line and has text somewhere inside.
+Both are listed in document order, so a box's blocks are one slice, and a box comes after its parent.
+Box 0 is the root. Every text node that can be shown belongs to exactly one block.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from turbohtml import Element, Node, Text
+
+_INLINE = """a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr output
+picture q rb rt ruby s samp small span strike strong sub sup time tt u var wbr"""
+_BOXES = """address article aside blockquote body button caption center dd details dialog dir div dl dt
+fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav
+noscript ol p pre search section summary table tbody td tfoot th thead tr ul xmp"""
+_TEXTLESS = """annotation annotation-xml audio canvas datalist embed head iframe img input link meta noembed
+noframes object rp script select source style svg template textarea title video"""
+INLINE = frozenset(_INLINE.split())
+BOXES = frozenset(_BOXES.split())
+TEXTLESS = frozenset(_TEXTLESS.split())
+"""Elements whose content is not text of the page."""
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+PREFORMATTED = frozenset({"pre", "listing", "xmp"})
+HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i]'
+"""Selects what the markup itself hides."""
+
+_UNSEEN = f"{HIDDEN}, [aria-hidden=true], .sr-only, .visually-hidden, .screen-reader-text"
+_SHORT_ASIDE = 40
+_SET_APART = frozenset({"a", "span", "time", "label", "small", "del", "ins", "s"})
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+
+
+def size_of(text: str) -> int:
+    """Length in Latin letters' worth: a character of Chinese, Japanese or Korean says as much as three."""
+    if text.isascii():
+        return len(text)
+    return len(text) + sum(len(run) * 2 for run in _UNSPACED.findall(text) if run >= "\u3040")
+
+
+@dataclass(slots=True)
+class Box:
+    element: Element
+    tag: str
+    parent: int
+    start: int
+    end: int = 0
+    """The box holds `blocks[start:end]`."""
+    images: int = 0
+    controls: int = 0
+    """Form fields, at any depth."""
+
+
+@dataclass(slots=True)
+class Block:
+    box: int = 0
+    text: str = ""
+    """With white space collapsed, unless it is preformatted."""
+    size: int = 0
+    linked: int = 0
+    """The part of `size` that is inside links."""
+    nodes: list[Text] = field(default_factory=list)
+    inline: list[Element] = field(default_factory=list)
+    """The inline elements that open in this block."""
+    link: Element | None = None
+    """The first link that the text is in."""
+
+
+class Layout:
+    """The blocks and boxes under one element."""
+
+    def __init__(self, root: Element) -> None:
+        self.blocks: list[Block] = []
+        self.boxes: list[Box] = [Box(root, root.tag, 0, 0)]
+        self.media: list[tuple[Element, int]] = []
+        """Each picture, player, frame and form field, with the number of blocks that end before it."""
+        self.asides: list[Element] = []
+        """Short inline text that is hidden, such as "opens in a new tab". It is in no block."""
+        self.gaps: list[Element] = []
+        """Inline elements that only the site's style keeps apart from the text before them."""
+        self.unseen = set(root.select(_UNSEEN))
+        self._cut(root)
+        self._sizes = [0, *accumulate(block.size for block in self.blocks)]
+        self._linked = [0, *accumulate(block.linked for block in self.blocks)]
+
+    def size(self, box: Box) -> int:
+        return self._sizes[box.end] - self._sizes[box.start]
+
+    def linked(self, box: Box) -> int:
+        return self._linked[box.end] - self._linked[box.start]
+
+    def _cut(self, root: Element) -> None:
+        # This loop is most of the reader's time, so its state is in local variables.
+        blocks, boxes, unseen = self.blocks, self.boxes, self.unseen
+        block = Block()
+        pieces: list[str] = []
+        current = images = controls = 0
+        link: Element | None = None
+        verbatim = after_inline = False
+        children: Iterator[Node] = iter(root)
+        stack: list[tuple[Iterator[Node], bool, Element | None, bool]] = []
+
+        def flush() -> None:
+            nonlocal block
+            text = "".join(pieces)
+            block.text = text.strip("\n").rstrip() if verbatim else " ".join(text.split())
+            block.size = size_of(block.text)
+            block.linked = min(block.size, block.linked * block.size // len(block.text))
+            block.box = current
+            blocks.append(block)
+            block = Block()
+            pieces.clear()
+
+        while True:
+            for node in children:
+                if type(node) is Text:
+                    data = node.data
+                    after_inline = False
+                    if data and not data.isspace():
+                        pieces.append(data)
+                        block.nodes.append(node)
+                        if link is not None:
+                            block.linked += len(data.strip())
+                            block.link = block.link or link
+                    elif pieces:
+                        pieces.append(data)
+                    continue
+                if type(node) is not Element:
+                    continue
+                tag = node.tag
+                if tag in TEXTLESS:
+                    if tag in _MEDIA:
+                        self.media.append((node, len(blocks)))
+                        images += tag == "img"
+                        controls += tag in _CONTROLS and node.attr("type") != "hidden"
+                elif tag == "br":
+                    if pieces and not verbatim and _ends_in_break(pieces):
+                        flush()
+                    elif pieces:
+                        pieces.append(_BREAK if not verbatim else "\n")
+                elif tag in INLINE or (verbatim and tag != "button") or (pieces and tag not in BOXES):
+                    if node in unseen and len(node.text.strip()) < _SHORT_ASIDE and _is_aside(node):
+                        self.asides.append(node)
+                        continue
+                    if verbatim:
+                        if tag in BOXES and pieces and not pieces[-1].endswith("\n"):
+                            pieces.append("\n")
+                    elif after_inline and pieces and tag in _SET_APART and _needs_gap(pieces[-1], node):
+                        pieces.append(" ")
+                        self.gaps.append(node)
+                    block.inline.append(node)
+                    stack.append((children, False, link, verbatim))
+                    if tag == "a" and node.attr("href") is not None:
+                        link = node
+                    children = iter(node)
+                    break
+                else:
+                    if pieces:
+                        flush()
+                    boxes.append(Box(node, tag, current, len(blocks), 0, images, controls))
+                    current = len(boxes) - 1
+                    stack.append((children, True, link, verbatim))
+                    verbatim = tag in PREFORMATTED
+                    children = iter(node)
+                    break
+            else:
+                if not stack or stack[-1][1]:
+                    if pieces:
+                        flush()
+                    else:
+                        block.inline.clear()
+                    box = boxes[current]
+                    box.end, box.images, box.controls = len(blocks), images - box.images, controls - box.controls
+                    if not stack:
+                        return
+                    if box.start == box.end:
+                        boxes.pop()
+                    current = box.parent
+                children, _, link, verbatim = stack.pop()
+                after_inline = True
+
+
+_CONTROLS = frozenset({"input", "select", "textarea"})
+_MEDIA = _CONTROLS | {"img", "video", "audio", "iframe", "embed", "object"}
+_BREAK = "\u2028"
+
+
+def _ends_in_break(pieces: list[str]) -> bool:
+    """Whether one more `<br>` makes an empty line, which old pages use in place of paragraphs."""
+    return pieces[-1] == _BREAK or (pieces[-1].isspace() and pieces[-2] == _BREAK)
+
+
+def _is_aside(element: Element) -> bool:
+    """`aria-hidden` text is on the screen, so it stays if it has a figure or a word to show."""
+    if element.select_one("img") is not None:
+        return False
+    return element.attr("aria-hidden") != "true" or not any(map(str.isalnum, element.text))
+
+
+def _needs_gap(before: str, element: Element) -> bool:
+    """Tell `<span>Price</span><span>$5</span>` from one word or one line of code in two elements."""
+    last, first = before[-1:], element.text[:1]
+    if not (last.isalnum() or last in ":%)") or not (first.isalnum() or first in "$€£("):
+        return False
+    if last.islower() and first.islower() and element.tag == "span" and element.attr("class") is None:
+        return False
+    return not (len(before) == 1 and first.islower()) and element.closest("code") is None
