@@ -5,7 +5,7 @@ until a store has taken it.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import KeysView, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
@@ -44,6 +44,11 @@ class Ledger:
         self.today = today
         self._entries = Entries()
         self._used: dict[str, Used] = {}
+
+    @property
+    def users(self) -> KeysView[str]:
+        """Those seen this month."""
+        return self._used.keys()
 
     def turn_to(self, today: date) -> None:
         if today != self.today:
@@ -88,7 +93,7 @@ class Ledger:
 
     def share_used(self, user: str, policy: Policy) -> tuple[float, str, int]:
         """The share used of the allowance that is nearest its end, with its period and size."""
-        allowance, used = policy.allowances.get(user, policy.allowance), self.used(user)
+        allowance, used = policy.allowance_of(user), self.used(user)
         periods = (used.today, "today's", allowance.daily), (used.month, "this month's", allowance.monthly)
         return max(
             ((size / limit, name, limit) for size, name, limit in periods if limit), default=(0, "", 0)

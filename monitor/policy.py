@@ -36,6 +36,9 @@ class Policy:
         if self.floor > self.ceiling:
             raise ValueError("the floor is above the ceiling")
 
+    def allowance_of(self, user: str) -> Allowance:
+        return self.allowances.get(user, self.allowance)
+
     @property
     def resting(self) -> int:
         """The rank in force without load."""
