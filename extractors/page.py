@@ -19,6 +19,8 @@ class Page:
     settings: Settings
     embeds: set[str] = field(default_factory=set)
     """Addresses of documents that became links. Following one gives the document untouched."""
+    links: int = 0
+    """How many elements have become links."""
 
     @classmethod
     def parse(cls, markup: str | bytes, url: str, settings: Settings, charset: str | None = None) -> "Page":

@@ -1,7 +1,8 @@
 """Everything that decides how one body is rewritten. Equal settings and bytes give equal results."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import lru_cache
 
 from extractors.levels import Ladder, Level
 
@@ -36,9 +37,27 @@ class Settings:
     """Bytes at which a long reader page is cut into parts; 0 never cuts."""
     proxied: bool = False
     """Whether pared will answer `/.pared/` addresses for this page. Never true for the result of a POST."""
+    foot: str = ""
+    """Where the link at the foot of a changed page leads; empty for no link."""
     part: str = ""
     """The piece of the page that a `/.pared/PART/` address asked for; empty for the page itself."""
 
     @property
     def filters(self) -> frozenset[str]:
-        return (self.ladder.filters(self.level) | self.switched_on) - self.switched_off
+        return _filters(self.ladder, self.level, self.switched_on, self.switched_off)
+
+    @property
+    def changes_pages(self) -> bool:
+        return bool(self.filters or self.tags or self.part) or self.view is not View.PAGE
+
+    def with_scripts(self) -> "Settings":
+        """The strictest settings, up to these, under which a page keeps its scripts."""
+        level = self.level
+        while "scripts" in self.ladder.filters(level):
+            level = self.ladder.below(level)
+        return replace(self, level=level, switched_on=self.switched_on - {"scripts", "reader"})
+
+
+@lru_cache(maxsize=256)
+def _filters(ladder: Ladder, level: Level, on: frozenset[str], off: frozenset[str]) -> frozenset[str]:
+    return (ladder.filters(level) | on) - off

@@ -1,0 +1,51 @@
+"""What goes into a rewrite and what comes out. Importing this loads no parser."""
+
+from dataclasses import dataclass, field
+
+from extractors.pictures.wanted import Shown
+from extractors.settings import Settings
+
+HTML = "text/html"
+XHTML = "application/xhtml+xml"
+TEXT = "text/plain"
+
+
+def is_document(media_type: str) -> bool:
+    is_xml = media_type in ("application/xml", "text/xml", "application/smil") or media_type.endswith("+xml")
+    return media_type == HTML or (is_xml and not media_type.startswith("image/"))
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    data: bytes | str
+    url: str = ""
+    media_type: str = HTML
+    charset: str | None = None
+    """As the HTTP header gives it."""
+    policies: tuple[str, ...] = ()
+    """Its `Content-Security-Policy` headers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Missing:
+    """The rewrite can go on once these stylesheets have been fetched."""
+
+    sheets: list[str]
+
+
+@dataclass(slots=True)
+class Rewritten:
+    data: bytes
+    """Text is always UTF-8."""
+    media_type: str
+    settings: Settings
+    """Those applied, which are milder than those asked for if the page needs its scripts."""
+    needed: bool = False
+    """Whether it spares requests or does what the user asked, and so may be larger than the original."""
+    policy: str | None = None
+    """The content security policy that replaces the origin's."""
+    transaction: bool = False
+    """Whether it is a step of logging in or paying."""
+    embeds: frozenset[str] = frozenset()
+    shown: dict[str, Shown] = field(default_factory=dict)
+    glyphs: frozenset[int] | None = None

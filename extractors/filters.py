@@ -1,0 +1,44 @@
+"""The order in which filters work on a page's one tree."""
+
+from extractors.names import plugins
+from extractors.link_lists import remove_link_lists
+from extractors.page import Filter, Page
+from extractors.tables import remove_empty_tables
+from extractors.tags.images import link_images
+from extractors.tags.lazy import resolve_lazy
+from extractors.tags.media import link_media
+from extractors.tags.named import link_named
+from extractors.tags.scripts import remove_scripts
+
+
+def _read(page: Page) -> None:
+    from extractors.reader import read
+
+    read(page)
+
+
+_ORDER: tuple[tuple[set[str], Filter], ...] = (
+    ({"reader"}, _read),
+    ({"link-lists"}, remove_link_lists),
+    ({"scripts", "images"}, resolve_lazy),
+    ({"tags"}, link_named),
+    ({"media"}, link_media),
+    ({"scripts"}, remove_scripts),
+    ({"images"}, link_images),
+    ({"empty-tables"}, remove_empty_tables),
+)
+
+
+def apply_filters(page: Page) -> None:
+    """Each runs if any of its names is wanted. Those of other packages run last, in the order of their names."""
+    wanted = set(page.settings.filters)
+    if page.settings.tags:
+        wanted.add("tags")
+    if "reader" in wanted:
+        wanted.discard("link-lists")  # The reader has already judged each list in the light of the whole page.
+    for names, run in _ORDER:
+        if names & wanted:
+            run(page)
+    for name, point in plugins().items():
+        if name in wanted:
+            point.load()(page)

@@ -1,0 +1,58 @@
+"""Writing a changed page: always UTF-8, with what pared adds to every such page."""
+
+from contextlib import suppress
+from urllib.parse import quote
+
+from turbohtml import Element, Html, Minify, Text
+
+from extractors.page import Page
+from extractors.tags.images import LOAD_IN_PLACE
+
+MARK = "meta[name=pared]"
+
+
+def write_page(page: Page, *, xhtml: bool = False) -> bytes:
+    scriptless = "scripts" in page.settings.filters
+    _keep_legacy_encoding(page)
+    page.tree.remove("meta[charset], meta[http-equiv=content-type i]")
+    if page.settings.part and page.url:
+        base = Element("base", {"href": page.base})
+        page.tree.remove("base")
+        page.head.insert(0, base)
+    page.head.append(Element("meta", {"name": "pared", "content": page.settings.level.value}))
+    if page.body.tag == "body":
+        if page.settings.foot:
+            page.body.append(_foot(page.settings.foot))
+        if scriptless and page.settings.foot and page.body.select_one("a[data-p]"):
+            page.body.append(Element("script", None, [Text(LOAD_IN_PLACE)]))
+    if xhtml and page.tree.root is not None:
+        page.tree.root.attrs["xmlns"] = "http://www.w3.org/1999/xhtml"
+        return page.tree.encode("utf-8", Html(xml=True))
+    # Scripts find their way by comments, and CSS can make any white space count.
+    layout = Minify(collapse_whitespace=False, strip_comments=scriptless, omit_optional_tags=scriptless)
+    return page.tree.encode("utf-8", Html(layout=layout, meta_charset=True))
+
+
+def _foot(target: str) -> Element:
+    style = "display:block;clear:both;padding:12px;font:12px sans-serif;text-align:center;color:gray"
+    return Element("a", {"href": target, "id": "pared-foot", "style": style}, [Text("Original, or settings")])
+
+
+def _keep_legacy_encoding(page: Page) -> None:
+    """Forms, queries, scripts and stylesheets take their encoding from the page, which is about to change."""
+    encoding = page.tree.encoding
+    if encoding is None or encoding.lower().startswith("utf"):
+        return
+    if page.tree.encoding_confidence == "tentative" and page.tree.text.isascii():
+        return
+    for form in page.tree.select("form:not([accept-charset])"):
+        form.attrs["accept-charset"] = encoding
+    for loaded in page.tree.select(":is(script[src], link[rel~=stylesheet i]):not([charset])"):
+        loaded.attrs["charset"] = encoding
+    for link in page.tree.select("a[href*='?']"):
+        path, _, rest = (link.attr("href") or "").partition("?")
+        query, mark, fragment = rest.partition("#")
+        if not query.isascii():
+            with suppress(LookupError):
+                query = quote(query, "!$%&'()*+,/:;=?@[]", encoding, "xmlcharrefreplace")
+            link.attrs["href"] = f"{path}?{query}{mark}{fragment}"

@@ -1,0 +1,55 @@
+"""Telling when a page cannot do without what a level would take from it."""
+
+import re
+
+from turbohtml import Element, Text
+
+from extractors.page import Page
+
+FEW_LETTERS = 200
+_UNSEEN = frozenset({"script", "style", "template", "svg", "title", "select"})
+_WAITING = re.compile(
+    r"javascript|loading|please wait|just a moment|checking your browser|redirecting|加载中|загрузка", re.IGNORECASE
+)
+_MOUNT = ":is(#root, #app, #__next, #__nuxt, #main, app-root, [ng-view], [data-reactroot]):not(:has(p, a, h1))"
+_SECRETS = "input:is([autocomplete*=cc-number i], [autocomplete*=one-time-code i])"
+
+
+def visible_text(page: Page, enough: int) -> str:
+    """The page's first words without the spaces between them, up to about `enough` letters."""
+    found, letters = [], 0
+    pending = [iter(page.body)]
+    while pending and letters < enough:
+        node = next(pending[-1], None)
+        if node is None:
+            pending.pop()
+        elif isinstance(node, Text):
+            found.append(" ".join(node.data.split()))
+            letters += len(found[-1])
+        elif isinstance(node, Element) and node.tag not in _UNSEEN:
+            pending.append(iter(node))
+    return "".join(found)
+
+
+def is_shell(page: Page) -> bool:
+    """Whether only scripts would put anything on this page. Ask before the filters run."""
+    text = visible_text(page, FEW_LETTERS * 2)
+    if len(text) >= FEW_LETTERS * 2 or page.tree.select_one("script:not([type*=json])") is None:
+        return False
+    if page.body.select_one("input[name]:not([type=hidden i]), textarea, frame") and not page.body.select_one(_MOUNT):
+        return False
+    if not text:
+        return page.body.select_one(_MOUNT) is not None or not page.body.select_one(
+            ":is(img, video, audio, iframe, embed, object):not(noscript *)"
+        )
+    mostly_code = sum(len(script.text) for script in page.tree.select("script")) > 100 * len(text) + 5000
+    if len(text) < FEW_LETTERS and (mostly_code or _WAITING.search(text)):
+        return page.body.select_one("p ~ p:not(noscript *), article") is None
+    return page.body.select_one(_MOUNT) is not None
+
+
+def is_transaction(page: Page) -> bool:
+    """Whether the point of the page is to log in or to pay."""
+    if page.body.select_one(_SECRETS) is not None:
+        return True
+    return page.body.select_one("input[type=password i]") is not None and len(visible_text(page, 1500)) < 1500

@@ -1,0 +1,139 @@
+"""One document in, one out: parse once, run the filters on that tree, write once."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import webencodings
+
+from extractors.addresses import INLINE
+from extractors.ads.blocker import load_blocker
+from extractors.ads.removal import remove_ads
+from extractors.css import Sheet, inline_styles, slim, wanted_sheets
+from extractors.document import HTML, TEXT, XHTML, Document, Missing, Rewritten
+from extractors.filters import apply_filters
+from extractors.finish import MARK, write_page
+from extractors.needs import is_shell, is_transaction
+from extractors.page import Page
+from extractors.pictures.markup import fit_pictures
+from extractors.policy import scriptless_policy
+from extractors.settings import Settings, View
+from extractors.tags.images import inline_picture
+from extractors.tags.lazy import resolve_lazy
+from extractors.text_view import page_text
+
+_REQUESTS = "[src]:not([loading=lazy]), [srcset], link[href]:not([href^=data]), script, style, [style*=url]"
+
+
+def rewrite(
+    document: Document, settings: Settings, ads: Path | None, sheets: Mapping[str, Sheet | None] | None
+) -> Rewritten | Missing | None:
+    """None means that the original is the right answer.
+
+    `ads` is a compiled filter list. `sheets` are the stylesheets fetched so far, or None if none can be.
+    """
+    if document.media_type not in (HTML, XHTML):
+        return _rewrite_xml(document, settings)
+    page = _parse(document, settings)
+    if page.tree.select_one(MARK) is not None and settings.view is View.PAGE:
+        return None
+    if settings.part.startswith(INLINE):
+        resolve_lazy(page)
+        picture = inline_picture(page, settings.part)
+        return Rewritten(*picture, settings, policy="sandbox", needed=True) if picture else None
+    if settings.view is View.TEXT:
+        return _as_text(page, ads)
+    if "scripts" in settings.filters and is_shell(page) and not _has_story(page):
+        page = _parse(document, settings.with_scripts())
+    return _as_page(page, document, ads, sheets)
+
+
+def _parse(document: Document, settings: Settings) -> Page:
+    charset = document.charset if document.charset and webencodings.lookup(document.charset) else None
+    if document.media_type == XHTML and isinstance(document.data, bytes):
+        from extractors.tags.xml import xhtml_as_html
+
+        return Page.parse(xhtml_as_html(document.data, charset), document.url, settings)
+    return Page.parse(document.data, document.url, settings, charset)
+
+
+def _has_story(page: Page) -> bool:
+    """Whether the reader finds content in a shell's embedded data."""
+    if "reader" not in page.settings.filters:
+        return False
+    from extractors.reader import main_text
+
+    return len(main_text(Page.parse(page.tree.html, page.url, page.settings))) > 500
+
+
+def _as_text(page: Page, ads: Path | None) -> Rewritten:
+    if "reader" in page.settings.filters:
+        from extractors.reader import main_text
+
+        text = main_text(page)
+    else:
+        if ads and "ads" in page.settings.filters:
+            remove_ads(page, load_blocker(ads))
+        apply_filters(page)
+        page.tree.remove("details.pared")
+        text = page_text(page)
+    return Rewritten(text.encode(errors="replace"), TEXT, page.settings, needed=True)
+
+
+def _as_page(
+    page: Page, document: Document, ads: Path | None, sheets: Mapping[str, Sheet | None] | None
+) -> Rewritten | Missing:
+    settings, filters = page.settings, page.settings.filters
+    result = Rewritten(b"", document.media_type, settings, transaction=is_transaction(page))
+    before = _footprint(page)
+    if ads and "ads" in filters and "reader" not in filters:
+        remove_ads(page, load_blocker(ads))
+    if "scripts" in filters:
+        result.policy = scriptless_policy([*document.policies, *_take_meta_policies(page)])
+    apply_filters(page)
+    styled = "scripts" in filters and "reader" not in filters
+    if styled and sheets is not None and (wanted := wanted_sheets(page, sheets)):
+        return Missing(wanted)
+    if "pictures" in filters and "images" not in filters:
+        result.shown = fit_pictures(page)
+    if styled:
+        styles = inline_styles(page, sheets or dict.fromkeys(wanted_sheets(page, {})))
+        result.shown |= styles.shown
+        result.glyphs = styles.glyphs
+        slim(page)
+    spared = any(now < then for now, then in zip(_footprint(page), before, strict=True))
+    result.needed = spared or page.links > 0 or bool(settings.part or settings.switched_on)
+    result.embeds = frozenset(page.embeds)
+    result.data = write_page(page, xhtml=document.media_type == XHTML)
+    return result
+
+
+def _footprint(page: Page) -> tuple[int, int]:
+    """How much the page loads and how much it says."""
+    return len(page.tree.select(_REQUESTS)), len(page.body.text)
+
+
+def _take_meta_policies(page: Page) -> list[str]:
+    metas = page.tree.select("meta[http-equiv=content-security-policy i]")
+    policies = [meta.extract().attr("content") or "" for meta in metas]
+    # Browsers ignore these two directives in a meta element; in a header they would take effect.
+    return [
+        ";".join(d for d in policy.split(";") if not d.strip().lower().startswith(("sandbox", "frame-ancestors")))
+        for policy in policies
+    ]
+
+
+def _rewrite_xml(document: Document, settings: Settings) -> Rewritten | None:
+    from lxml import etree
+
+    from extractors.tags.xml import link_xml, parse_xml
+
+    data = document.data if isinstance(document.data, bytes) else document.data.encode()
+    tree = parse_xml(data, document.charset if isinstance(document.data, bytes) else "utf-8")
+    made = link_xml(tree, document.url, settings)
+    if settings.view is View.TEXT:
+        lines = (" ".join(text.split()) for text in tree.getroot().itertext())
+        return Rewritten("\n".join(filter(None, lines)).encode(), TEXT, settings, needed=True)
+    if not made:
+        return None
+    written = etree.tostring(tree, encoding="utf-8", xml_declaration=True)
+    return Rewritten(written, document.media_type, settings, needed=True)

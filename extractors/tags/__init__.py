@@ -1,0 +1,1 @@
+"""Tag extraction: elements that cost bytes become links that say what they stand for."""
