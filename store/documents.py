@@ -32,10 +32,10 @@ def write(session: Session, kind: str, owner: str, value: Any) -> None:
     session.execute(row.on_conflict_do_update(index_elements=["kind", "owner"], set_={"value": value}))
 
 
-def read_or_write(session: Session, kind: str, owner: str, first: Any) -> Any:
-    """The value, which is `first` if there was none. Processes that race all get the same."""
+def lock(session: Session, kind: str, owner: str, first: Any) -> Any:
+    """The value, which is `first` if there was none. No one else can change it until the transaction ends."""
     session.execute(_insert(session).values(kind=kind, owner=owner, value=first).on_conflict_do_nothing())
-    return read(session, kind, owner)
+    return session.scalar(select(Document.value).filter_by(kind=kind, owner=owner).with_for_update())
 
 
 def erase(session: Session, kind: str, owner: str) -> None:
@@ -44,7 +44,7 @@ def erase(session: Session, kind: str, owner: str) -> None:
 
 def secret(session: Session, name: str) -> str:
     """A random string that is made on first use and then kept."""
-    return str(read_or_write(session, "secret", name, secrets.token_urlsafe(24)))
+    return str(lock(session, "secret", name, secrets.token_urlsafe(24)))
 
 
 def _insert(session: Session) -> postgresql.Insert | sqlite.Insert:

@@ -1,0 +1,41 @@
+"""A body as it came from an origin, and as it goes to a client."""
+
+from dataclasses import dataclass
+from email.message import Message
+from functools import lru_cache
+
+from extractors.document import Rewritten
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    data: bytes
+    media_type: str
+    coding: str = ""
+    charset: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    coding: str = ""
+    """The best that the client accepts."""
+    private: bool = False
+    """Whether the body belongs to one user, so that nothing made from it may be written to disk."""
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    body: Body | None
+    """None if the original is as good."""
+    same_content: bool = False
+    """Whether only the content coding differs from the original's."""
+    page: Rewritten | None = None
+    """What was learnt about a document, without its bytes."""
+
+
+@lru_cache(maxsize=256)
+def content_type(header: str) -> tuple[str, str | None]:
+    """The media type and charset in a `Content-Type` header. A header that is absent gives an empty type."""
+    message = Message()
+    message["content-type"] = header
+    return header.replace(",", ";").partition(";")[0].strip().lower(), message.get_content_charset()

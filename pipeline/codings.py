@@ -1,0 +1,62 @@
+"""Content codings. Decoding stops at a limit, so a compression bomb costs no more than a large page."""
+
+import sys
+import zlib
+from typing import Protocol
+
+import brotli
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+LARGEST = 32_000_000
+KNOWN = frozenset({"", "identity", "gzip", "x-gzip", "deflate", "br", "zstd"})
+
+
+class _Decoder(Protocol):
+    @property
+    def eof(self) -> bool: ...
+    @property
+    def unused_data(self) -> bytes: ...
+    def decompress(self, data: bytes, max_length: int, /) -> bytes: ...
+
+
+def decode(data: bytes, coding: str) -> bytes:
+    """Raises for a body that is broken, cut short, followed by more, or larger than `LARGEST`."""
+    if coding in ("", "identity"):
+        return data
+    if coding == "br":
+        unbrotli = brotli.Decompressor()
+        plain = bytes(unbrotli.process(data, output_buffer_limit=LARGEST))
+        whole = unbrotli.is_finished()
+    else:
+        decoder: _Decoder = zstd.ZstdDecompressor() if coding == "zstd" else zlib.decompressobj(47)
+        plain = decoder.decompress(data, LARGEST)
+        whole = decoder.eof and not decoder.unused_data
+    if not whole:
+        raise ValueError("the body is incomplete or too large")
+    return plain
+
+
+def best_coding(accept_encoding: str) -> str:
+    """The coding to answer a request's `Accept-Encoding` with; empty for none."""
+    offered = accepted(accept_encoding)
+    return next((coding for coding in ("br", "gzip") if coding in offered), "")
+
+
+def accepted(header: str) -> frozenset[str]:
+    """The items of an `Accept` or `Accept-Encoding` header, without those that have a weight of zero."""
+    items = (item.replace(" ", "").split(";") for item in header.lower().split(","))
+    return frozenset(name for name, *rest in items if not any(p.rstrip("0.") == "q=" for p in rest))
+
+
+def encode(data: bytes, coding: str, *, hurry: bool = False) -> bytes:
+    """Brotli's best setting gains a tenth and takes a millisecond a kilobyte, so only small bodies get it."""
+    if coding == "br":
+        quality = 5 if hurry or len(data) > 2_000_000 else 11 if len(data) < 30_000 else 7
+        return bytes(brotli.compress(data, quality=quality))
+    if coding == "gzip":
+        return zlib.compress(data, 6 if hurry or len(data) > 300_000 else 9, wbits=31)
+    return data

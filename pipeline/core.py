@@ -1,0 +1,82 @@
+"""Gets one body ready for one user. The proxy, the portal and the command line all come through here.
+
+Every method raises `WorkError` if the work fails; the caller then still has the original.
+"""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import httpx
+
+from extractors.css import Sheet
+from extractors.document import Missing
+from extractors.pictures.wanted import Wanted
+from extractors.settings import Settings
+from pipeline import tasks
+from pipeline.bodies import Body, Delivery, Result
+from pipeline.memo import Memo
+from pipeline.origin_cache import OriginCache
+from pipeline.stylesheets import Stylesheets
+from pipeline.workers import Workers
+from store.cache import Cache
+
+MOST_SHEETS = 100
+IMPORT_DEPTH = 4
+
+
+class Pipeline:
+    def __init__(self, cache: Cache, ads: Path | None, client: httpx.AsyncClient | None) -> None:
+        """`ads` is a compiled filter list. Without a `client`, stylesheets stay where they are."""
+        cores = os.cpu_count() or 1
+        # Two pools, so that no page waits behind pictures.
+        self.pages = Workers(max(2, cores), preload=("extractors.rewrite",))
+        self.others = Workers(cores, preload=("extractors.pictures.shrink",), niceness=3)
+        self.origins = OriginCache(cache)
+        self._memo, self._ads = Memo(cache), ads
+        self._sheets = Stylesheets(client, self.origins) if client else None
+
+    async def page(
+        self,
+        body: Body,
+        url: str,
+        settings: Settings,
+        delivery: Delivery,
+        *,
+        policies: tuple[str, ...] = (),
+        user_agent: str = "",
+    ) -> Result:
+        sheets: dict[str, Sheet | None] = {}
+        for depth in range(IMPORT_DEPTH + 3):
+            known = dict(sheets) if self._sheets and depth <= IMPORT_DEPTH + 1 else None
+            inputs = (body, url, policies, settings, self._ads, known)
+            result = await self._run(self.pages, delivery, tasks.rewrite_page, *inputs)
+            if not isinstance(result, Missing):
+                return result
+            sheets |= dict.fromkeys(result.sheets)
+            if self._sheets and depth < IMPORT_DEPTH and len(sheets) <= MOST_SHEETS:
+                sheets |= await self._sheets.get(result.sheets, user_agent)
+        raise AssertionError("a rewrite that cannot have stylesheets asks for none")
+
+    async def picture(self, body: Body, wanted: Wanted, delivery: Delivery) -> Result:
+        return await self._run(self.others, delivery, tasks.rewrite_picture, body, wanted)
+
+    async def font(self, body: Body, used: frozenset[int] | None, delivery: Delivery) -> Result:
+        return await self._run(self.others, delivery, tasks.rewrite_font, body, used)
+
+    async def text(self, body: Body, delivery: Delivery) -> Result:
+        """The same bytes in a better coding."""
+        return await self._run(self.pages, delivery, tasks.recode, body)
+
+    async def close(self) -> None:
+        await self.pages.close()
+        await self.others.close()
+
+    async def _run[*A, T](
+        self, pool: Workers, delivery: Delivery, task: Callable[[*A, str, bool], T], *inputs: *A
+    ) -> T:
+        async def work() -> T:
+            hurry = self.pages.calls + self.others.calls > 4 * pool.size
+            return await pool.run(task, *inputs, delivery.coding, hurry)
+
+        return await self._memo.get((task.__name__, inputs, delivery.coding), work, private=delivery.private)

@@ -1,0 +1,85 @@
+"""What a user wants. The header, the preferences page and the API all change this one model."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from extractors.addresses import domains_of
+from extractors.levels import Ladder, Level
+from extractors.names import filter_names
+from extractors.settings import Quality, Settings, View
+
+
+def typed_word(value: Any) -> Any:
+    """`No Images` and `no_images` mean `no-images`."""
+    return re.sub(r"[\s_]+", "-", value.strip().lower()) if isinstance(value, str) else value
+
+
+def typed_list(value: Any) -> Any:
+    """One string may hold several items."""
+    return value.replace(",", " ").replace(";", " ").split() if isinstance(value, str) else value
+
+
+def _site(text: str) -> str:
+    """The host in a name or address as people type it."""
+    found = re.fullmatch(r"(?:\w+://)?(?:\*?\.)?([\w.-]{1,253}?)\.?(?::\d+)?(?:/.*)?", text.strip().lower())
+    if found is None:
+        raise ValueError("takes host names, such as example.org")
+    return found[1].encode("idna").decode()
+
+
+def _tag(text: str) -> str:
+    name = text.strip().strip("<>/").lower()
+    if not re.fullmatch(r"[^\W\d][\w.:-]{0,63}", name):
+        raise ValueError("takes element names, such as iframe")
+    return name
+
+
+Word = BeforeValidator(typed_word)
+Listed = BeforeValidator(typed_list)
+Site = Annotated[str, AfterValidator(_site)]
+
+
+class Preferences(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    level: Annotated[Level | None, Word] = Field(None, description="Unset, it is the operator's default.")
+    view: Annotated[View, Word] = Field(View.PAGE, description="How a page is shown.")
+    width: int = Field(360, ge=64, le=8192, description="Of the screen, in CSS pixels.")
+    quality: Annotated[Quality, Word] = Field(Quality.MEDIUM, description="Of pictures.")
+    grey: bool = Field(False, description="Pictures lose their colour.")
+    split: int = Field(0, ge=0, le=100_000_000, description="Bytes at which a reader page is cut into parts.")
+    tags: Annotated[tuple[Annotated[str, AfterValidator(_tag)], ...], Listed] = Field(
+        (), max_length=100, description="Further elements that become links."
+    )
+    filters: dict[str, bool] = Field({}, description="Filters that are on or off whatever the level.")
+    sites: dict[Site, Annotated[Level, Word]] = Field(
+        {}, max_length=1000, description="Sites with a level of their own, which load does not raise."
+    )
+    intercept: bool = Field(False, description="Let pared read HTTPS, once the device trusts its certificate.")
+    tunnel: Annotated[tuple[Site, ...], Listed] = Field(
+        (), max_length=1000, description="Sites whose HTTPS is never read."
+    )
+
+    @field_validator("filters")
+    @classmethod
+    def _known(cls, filters: dict[str, bool]) -> dict[str, bool]:
+        if unknown := sorted(filters.keys() - set(filter_names())):
+            raise ValueError(f"there is no filter {unknown[0]!r}; there are {', '.join(filter_names())}")
+        return filters
+
+    def changed(self, changes: dict[str, Any]) -> "Preferences":
+        """Raises pydantic's `ValidationError`."""
+        return Preferences.model_validate(self.model_dump(exclude_defaults=True) | changes)
+
+    def site_level(self, host: str) -> Level | None:
+        return next((self.sites[domain] for domain in domains_of(host) if domain in self.sites), None)
+
+    def settings(self, level: Level, ladder: Ladder, *, imposed: Level = Level.OFF) -> Settings:
+        """At `level`. A filter that load has `imposed` cannot be switched off."""
+        off = frozenset(name for name, on in self.filters.items() if not on) - ladder.filters(imposed)
+        on = frozenset(name for name, on in self.filters.items() if on)
+        if "reader" in on:
+            on |= {"scripts"}
+        return Settings(level, self.view, ladder, on, off, self.tags, self.width, self.quality, self.grey, self.split)

@@ -1,0 +1,72 @@
+"""Users' stored preferences. A change is on disk before it is acknowledged."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any
+
+from cachetools import LRUCache
+from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.orm import Session
+
+from extractors.names import filter_names
+from pipeline.preferences import Preferences
+from store import documents
+from store.board import Board
+from store.database import Database
+
+KIND = "preferences"
+FRESH_SECONDS = 5.0
+log = logging.getLogger("pared")
+
+
+class Users:
+    """A user is `login:NAME`, or else an address."""
+
+    def __init__(self, database: Database, board: Board) -> None:
+        self._database, self._board = database, board
+        self._known: LRUCache[str, tuple[float, Preferences]] = LRUCache(20_000)
+
+    async def preferences(self, user: str) -> Preferences:
+        """While the database is away, the last known ones hold."""
+        if (just_changed := self._board.get(KIND, user)) is not None:
+            self._known[user] = (time.monotonic(), just_changed)
+        read_at, known = self._known.get(user) or (-FRESH_SECONDS, Preferences())
+        now = time.monotonic()
+        if now - read_at < FRESH_SECONDS:
+            return known
+        try:
+            known = await self._database.run(_read, user)
+        except SQLAlchemyError as error:
+            log.warning("cannot read preferences: %s", type(error).__name__)
+        latest = self._known.get(user)
+        if latest and latest[0] > now:
+            return latest[1]
+        self._known[user] = (now, known)
+        return known
+
+    async def change(self, user: str, change: Callable[[Preferences], Preferences]) -> Preferences:
+        """Apply `change` to what is stored, in one transaction. Whatever it raises, nothing changes."""
+        changed = await self._database.run(_change, user, change)
+        self._known[user] = (time.monotonic(), changed)
+        self._board.put([(KIND, user)], changed, FRESH_SECONDS)
+        return changed
+
+
+def _read(session: Session, user: str) -> Preferences:
+    return _from_stored(documents.read(session, KIND, user) or {})
+
+
+def _from_stored(stored: dict[str, Any]) -> Preferences:
+    """A filter may have been uninstalled since it was chosen."""
+    filters = {name: on for name, on in stored.get("filters", {}).items() if name in filter_names()}
+    return Preferences.model_validate(stored | {"filters": filters})
+
+
+def _change(session: Session, user: str, change: Callable[[Preferences], Preferences]) -> Preferences:
+    changed = change(_from_stored(documents.lock(session, KIND, user, {})))
+    if stored := changed.model_dump(mode="json", exclude_defaults=True):
+        documents.write(session, KIND, user, stored)
+    else:
+        documents.erase(session, KIND, user)
+    return changed

@@ -1,0 +1,82 @@
+"""What is remembered of the pages that a user has just opened, so that their parts get the same level."""
+
+import re
+from dataclasses import dataclass, field
+
+from extractors.pictures.wanted import Shown
+from extractors.settings import Settings
+from pipeline.preferences import Preferences
+from store.board import Board
+
+PAGE_SECONDS = 3600
+LATEST_SECONDS = 30
+GRANT_SECONDS = 60
+TRANSACTION_SECONDS = 600
+_ORIGIN = re.compile(r"[^/]*//[^/?#]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    url: str
+    settings: Settings
+    preferences: Preferences
+    """The stored ones at the time; a change of them ends the visit."""
+    imposed: bool = False
+    """Whether load raised its level."""
+    exempt: bool = False
+    """Whether load may not raise it, so that it is paced."""
+    shown: dict[str, Shown] = field(default_factory=dict)
+    glyphs: frozenset[int] | None = None
+
+
+class Visits:
+    def __init__(self, board: Board) -> None:
+        self._board = board
+
+    def begin(self, user: str, visit: Visit, *, top: bool) -> None:
+        """A cross-origin `Referer` gives only the origin, so a page that is not in a frame is known by that too."""
+        names = [visit.url, origin_of(visit.url)] if top else [visit.url]
+        self._board.put([("visit", user, name) for name in names], visit, PAGE_SECONDS)
+        if top:
+            self._board.put([("latest", user)], visit.url, LATEST_SECONDS)
+        else:
+            self.include(user, visit, visit.url)
+
+    def include(self, user: str, visit: Visit, stylesheet: str) -> None:
+        """A stylesheet is the referrer of its own pictures and fonts."""
+        self._board.put([("sheet", user, stylesheet), ("sheet", user, origin_of(stylesheet))], visit.url, PAGE_SECONDS)
+
+    def find(self, user: str, referer: str) -> Visit | None:
+        for url in (referer, origin_of(referer)):
+            page = url if self._board.get("visit", user, url) else self._board.get("sheet", user, url)
+            visit: Visit | None = self._board.get("visit", user, page)
+            if visit:
+                return visit
+        return None
+
+    def latest(self, user: str) -> Visit | None:
+        visit: Visit | None = self._board.get("visit", user, self._board.get("latest", user))
+        return visit
+
+    def grant(self, user: str, urls: frozenset[str], part: str, seconds: float = GRANT_SECONDS) -> None:
+        """The user's next request for any of `urls` is a tap on this `part` of it."""
+        if urls:
+            self._board.put([("grant", user, url, part) for url in urls], True, seconds)
+
+    def take_grant(self, user: str, url: str, part: str) -> bool:
+        granted = bool(self._board.get("grant", user, url, part))
+        if granted:
+            self._board.put([("grant", user, url, part)], False, 1)
+        return granted
+
+    def begin_transaction(self, user: str, host: str) -> None:
+        self._board.put([("transaction", user, host)], True, TRANSACTION_SECONDS)
+
+    def in_transaction(self, user: str, host: str) -> bool:
+        return bool(self._board.get("transaction", user, host))
+
+
+def origin_of(url: str) -> str:
+    """Without the closing slash, so that it differs from the address of a home page."""
+    found = _ORIGIN.match(url)
+    return found[0] if found else ""

@@ -1,0 +1,106 @@
+"""A pool of worker processes. One that crashes or overruns its time costs that one call, and is replaced."""
+
+import asyncio
+import os
+import pickle
+import sys
+from asyncio.subprocess import PIPE, Process
+from collections.abc import Callable
+from contextlib import suppress
+from typing import cast
+
+from pipeline.worker import LENGTH
+
+SECONDS = 15.0
+IDLE_SECONDS = 120.0
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+class WorkError(Exception):
+    """A call failed. `kind` is safe to log; the message may quote the input."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message or kind)
+        self.kind = kind
+
+
+class Workers:
+    def __init__(
+        self, size: int, *, preload: tuple[str, ...] = (), niceness: int = 0, seconds: float = SECONDS
+    ) -> None:
+        self.size, self.seconds = size, seconds
+        self._command = (sys.executable, "-P", "-m", "pipeline.worker", str(niceness), *preload)
+        self._slots = asyncio.Semaphore(size)
+        self._idle: list[Process] = []
+        self._all: set[Process] = set()
+        self._trim: asyncio.TimerHandle | None = None
+        self.calls = 0
+        """Running or waiting."""
+
+    async def warm(self) -> None:
+        """Start one process before it is needed."""
+        self._idle.append(await self._spawn())
+
+    async def run[*A, T](self, function: Callable[[*A], T], *arguments: *A) -> T:
+        """Call a module-level function. The wait for a free process has the same limit as the call."""
+        call = pickle.dumps((f"{function.__module__}:{function.__name__}", arguments))
+        self.calls += 1
+        try:
+            async with asyncio.timeout(self.seconds):
+                await self._slots.acquire()
+            try:
+                succeeded, result = await self._call(call)
+            finally:
+                self._slots.release()
+        except TimeoutError:
+            raise WorkError("TimeoutError", f"not done within {self.seconds:g} seconds") from None
+        except (OSError, EOFError):
+            raise WorkError("Crash", "the worker process died") from None
+        finally:
+            self.calls -= 1
+        if not succeeded:
+            raise WorkError(*cast("tuple[str, str]", result))
+        return cast("T", result)
+
+    async def close(self) -> None:
+        processes = list(self._all)
+        for process in processes:
+            self._end(process)
+        await asyncio.gather(*(process.communicate() for process in processes), return_exceptions=True)
+
+    async def _call(self, call: bytes) -> tuple[bool, object]:
+        while self._idle and self._idle[-1].returncode is not None:
+            self._end(self._idle.pop())
+        process = self._idle.pop() if self._idle else await self._spawn()
+        assert process.stdin and process.stdout
+        try:
+            async with asyncio.timeout(self.seconds):
+                process.stdin.write(LENGTH.pack(len(call)) + call)
+                (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
+                reply: tuple[bool, object] = pickle.loads(await process.stdout.readexactly(length))
+        except BaseException:
+            self._end(process)
+            raise
+        self._idle.append(process)
+        if self._trim:
+            self._trim.cancel()
+        self._trim = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._end_spare)
+        return reply
+
+    async def _spawn(self) -> Process:
+        process = await asyncio.create_subprocess_exec(
+            *self._command, stdin=PIPE, stdout=PIPE, limit=1 << 20, env=os.environ | _ONE_THREAD
+        )
+        self._all.add(process)
+        return process
+
+    def _end_spare(self) -> None:
+        while len(self._idle) > 1:
+            self._end(self._idle.pop(0))
+
+    def _end(self, process: Process) -> None:
+        self._all.discard(process)
+        with suppress(ProcessLookupError):
+            process.kill()
+        if process.stdin:
+            process.stdin.close()
