@@ -1,0 +1,32 @@
+"""Who is asking. The proxy, which is the portal's only client, says so in one header."""
+
+import json
+from dataclasses import asdict, dataclass
+
+HOST = "pared.internal"
+HEADER = "pared-caller"
+LOGIN = "login:"
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    user: str
+    """`login:NAME`, or else the address. An address may own only display preferences and counts."""
+    address: str
+    proxied: bool
+    """Whether the request came through the proxy, rather than to its port."""
+    secure: bool
+    """Whether the browser sees an `https` address."""
+    proxy: str
+    """The address and port at which this client reached the proxy."""
+
+    @property
+    def login(self) -> str | None:
+        return self.user.removeprefix(LOGIN) if self.user.startswith(LOGIN) else None
+
+    def to_header(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_header(cls, value: str) -> "Caller":
+        return cls(**json.loads(value))

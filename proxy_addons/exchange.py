@@ -1,0 +1,113 @@
+"""What the addons share about one client connection and about one request."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from mitmproxy import connection, http
+
+from extractors.settings import Settings
+from pipeline.origin_cache import Stored
+from pipeline.preferences import Preferences
+from pipeline.uses import Use
+from pipeline.visits import Visit
+from pipeline.work import Work
+from portal.notices import Notice
+
+if TYPE_CHECKING:
+    from proxy_addons.streams import Http
+
+NO_PREFERENCES = Preferences()
+NO_SETTINGS = Settings()
+
+
+class Visitor(connection.Client):
+    ip: str = ""
+    user: str = ""
+    """Of its latest request."""
+    inside: bool = False
+    """Whether a CONNECT has been accepted, so that `user` holds for all that follows."""
+    encrypted: bool = False
+    """Whether it speaks TLS to the proxy itself."""
+    came_via: str = ""
+    """The `Via` of its CONNECT, which a parent proxy is told."""
+    paced: int = 0
+    """How many of its flows no level can shrink."""
+    https: "tuple[Http, ...]" = ()
+    """Its HTTP layers, the outermost first."""
+
+
+@dataclass
+class Exchange:
+    visitor: Visitor
+    request: http.Request
+    direct: bool
+    """Whether it was sent to the proxy's port as to a web server."""
+    user: str = ""
+    for_portal: bool = False
+    intercept: bool = False
+    """For a CONNECT: whether to read what follows."""
+
+    stored_preferences: Preferences = NO_PREFERENCES
+    preferences: Preferences = NO_PREFERENCES
+    fault: str = ""
+    """What was wrong with its preferences header."""
+
+    url: str = ""
+    use: Use = Use.UNKNOWN
+    part: str = ""
+    settings: Settings = NO_SETTINGS
+    own_settings: Settings = NO_SETTINGS
+    """What the user would get without load."""
+    reason: str = ""
+    """Why `settings` are stricter than those."""
+    exempt: bool = False
+    """Whether load may not raise its level."""
+    visit: Visit | None = None
+    """The page that it belongs to."""
+
+    known_tags: str = ""
+    """The client's `If-None-Match`, where pared answers it in the origin's place."""
+    stored: Stored | None = None
+    answered: bool = False
+    """Whether the response is pared's own."""
+    from_cache: bool = False
+    work: Work | None = None
+    hold: bool = False
+    """Whether the body is wanted whole; otherwise it streams."""
+    blocked_ad: bool = False
+    paced: bool = False
+    original: int = 0
+    sent: int = 0
+    applied: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def headers(self) -> dict[str, str]:
+        """The request's, as the client sent them."""
+        return plain_headers(self.request.headers)
+
+
+class Flow(http.HTTPFlow):
+    exchange: Exchange
+
+    def answer(self, status: int, body: bytes = b"", **headers: str) -> None:
+        """Reply in the origin's place."""
+        fields = {name.replace("_", "-"): value for name, value in headers.items()}
+        self.response = http.Response.make(status, body, {"cache-control": "no-store"} | fields)
+        self.exchange.answered = True
+
+    def notify(self, notice: Notice, detail: str = "", link: tuple[str, str] | None = None) -> None:
+        self.answer(notice.status, notice.page(detail, link), content_type="text/html; charset=utf-8")
+
+
+def plain_headers(headers: http.Headers) -> dict[str, str]:
+    """Names in lower case, and repeated fields joined. mitmproxy's own look-up scans every field."""
+    plain: dict[str, str] = {}
+    for raw_name, raw_value in headers.fields:
+        name, value = raw_name.decode("latin-1").lower(), raw_value.decode(errors="surrogateescape")
+        plain[name] = f"{plain[name]}, {value}" if name in plain else value
+    return plain
+
+
+def drop_headers(headers: http.Headers, names: frozenset[bytes]) -> None:
+    headers.fields = tuple(field for field in headers.fields if field[0].lower() not in names)

@@ -1,0 +1,143 @@
+"""Hands a response to the pipeline and swaps the result in. On any failure the original goes out."""
+
+import logging
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
+
+from mitmproxy import http
+
+from extractors.addresses import ORIGINAL, host_of
+from extractors.document import Rewritten, is_document
+from extractors.pictures.wanted import Wanted
+from extractors.settings import Settings, View
+from pipeline import codings, freshness
+from pipeline.bodies import Body, Delivery, Result, content_type
+from pipeline.core import Pipeline
+from pipeline.uses import DOCUMENTS, Use
+from pipeline.visits import PAGE_SECONDS, Visit, Visits
+from pipeline.work import Work, work_for
+from pipeline.workers import WorkError
+from proxy_addons import variants
+from proxy_addons.exchange import Exchange, Flow, drop_headers, plain_headers
+
+_NEWER_FORMATS = frozenset({"image/avif", "image/webp"})
+_FOR_SCRIPTS = frozenset(
+    b"content-security-policy content-security-policy-report-only link report-to reporting-endpoints nel"
+    b" origin-trial speculation-rules server-timing accept-ch critical-ch".split()
+)
+log = logging.getLogger("pared")
+
+
+@dataclass
+class Extraction:
+    pipeline: Pipeline
+    visits: Visits
+
+    def responseheaders(self, flow: Flow) -> None:
+        exchange, response = flow.exchange, flow.response
+        assert response
+        if exchange.answered or exchange.for_portal:
+            return
+        headers = plain_headers(response.headers)
+        if flow.request.method != "HEAD":
+            exchange.work = work_for(exchange.use, exchange.settings, exchange.headers, response.status_code, headers)
+        exchange.hold = exchange.work is not None
+        is_shown = is_document(content_type(headers.get("content-type", ""))[0]) and "location" not in headers
+        if exchange.use in DOCUMENTS and is_shown:
+            # Until a rewrite says otherwise, the page arrives with its scripts and needs them.
+            self._begin_visit(exchange, exchange.settings.with_scripts())
+
+    async def response(self, flow: Flow) -> None:
+        exchange, response = flow.exchange, flow.response
+        assert response
+        if response.raw_content is None or exchange.answered:
+            return
+        exchange.original = len(response.raw_content)
+        if not exchange.hold or not response.raw_content:
+            return
+        headers = plain_headers(response.headers)
+        media_type, charset = content_type(headers.get("content-type", ""))
+        body = Body(response.raw_content, media_type, headers.get("content-encoding", "").strip().lower(), charset)
+        coding = codings.best_coding(exchange.headers.get("accept-encoding", ""))
+        delivery = Delivery(coding, flow.request.method != "GET" or freshness.is_private(exchange.headers, headers))
+        try:
+            result = await self._work(exchange, response, body, delivery)
+        except WorkError as error:
+            log.info("sent an original unchanged: %s", error.kind)
+            log.debug("in detail: %s", error)
+            return
+        if result.body is None:
+            return
+        if exchange.work is Work.FONT and not result.body.data:
+            flow.answer(403)
+            exchange.applied["blocked"] = "font"
+            return
+        new = http.Response(**vars(response.data) | {"headers": http.Headers(response.headers.fields)})
+        _relabel(exchange, new, result.body, result)
+        flow.response = new
+        exchange.applied["level"] = exchange.settings.level.value
+        if result.page:
+            view = result.page.settings.view
+            exchange.applied |= {"view": "" if view is View.PAGE else view.value, "reason": exchange.reason}
+
+    async def _work(self, exchange: Exchange, response: http.Response, body: Body, delivery: Delivery) -> Result:
+        match exchange.work:
+            case Work.PAGE:
+                return await self._page(exchange, response, body, delivery)
+            case Work.PICTURE:
+                return await self.pipeline.picture(body, _wanted(exchange), delivery)
+            case Work.FONT:
+                return await self.pipeline.font(body, exchange.visit.glyphs if exchange.visit else None, delivery)
+            case _:
+                return await self.pipeline.text(body, delivery)
+
+    async def _page(self, exchange: Exchange, response: http.Response, body: Body, delivery: Delivery) -> Result:
+        policies = tuple(response.headers.get_all("content-security-policy"))
+        agent = exchange.headers.get("user-agent", "")
+        result = await self.pipeline.page(
+            body, exchange.url, exchange.settings, delivery, policies=policies, user_agent=agent
+        )
+        if result.page is None:
+            return result
+        if result.page.transaction and exchange.use is Use.PAGE:
+            self.visits.begin_transaction(exchange.user, host_of(exchange.url))
+            if exchange.reason:
+                exchange.settings, exchange.reason, exchange.exempt = exchange.own_settings, "", True
+                self._begin_visit(exchange, exchange.settings.with_scripts())
+                if not exchange.settings.changes_pages:
+                    return Result(None)
+                return await self._page(exchange, response, body, delivery)
+        exchange.settings = result.page.settings
+        self._begin_visit(exchange, exchange.settings, result.page)
+        self.visits.grant(exchange.user, result.page.embeds, ORIGINAL, PAGE_SECONDS)
+        return result
+
+    def _begin_visit(self, exchange: Exchange, settings: Settings, page: Rewritten | None = None) -> None:
+        visit = Visit(exchange.url, settings, exchange.stored_preferences, bool(exchange.reason), exchange.exempt)
+        if page:
+            visit = replace(visit, shown=page.shown, glyphs=page.glyphs)
+        self.visits.begin(exchange.user, visit, top=exchange.use is Use.PAGE)
+
+
+def _wanted(exchange: Exchange) -> Wanted:
+    settings = exchange.settings
+    return Wanted(
+        formats=codings.accepted(exchange.headers.get("accept", "")) & _NEWER_FORMATS,
+        screen=settings.width,
+        quality=settings.quality,
+        grey=settings.grey,
+        shown=exchange.visit.shown.get(exchange.url) if exchange.visit else None,
+        name=urlsplit(exchange.url).path,
+        embedded="referer" in exchange.headers,
+    )
+
+
+def _relabel(exchange: Exchange, response: http.Response, body: Body, result: Result) -> None:
+    if result.same_content:
+        variants.recoded(response, body)
+        return
+    fitted = exchange.visit is not None and exchange.url in exchange.visit.shown
+    variants.changed(response, body, lasting=exchange.work is Work.PICTURE and not fitted and not exchange.reason)
+    if result.page and result.page.policy:
+        drop_headers(response.headers, _FOR_SCRIPTS)
+        response.headers["content-security-policy"] = result.page.policy

@@ -1,0 +1,264 @@
+"""mitmproxy's HTTP layer, changed where hooks cannot reach. With `connection`, this is all that rests on its insides.
+
+A body is either held whole, within limits of size and time, or streamed in bounded memory.
+"""
+
+import time
+
+from mitmproxy import flow, http
+from mitmproxy.connection import Connection, ConnectionState
+from mitmproxy.proxy import commands, events, layer
+from mitmproxy.proxy.layers import TCPLayer
+from mitmproxy.proxy.layers import http as core
+from mitmproxy.proxy.layers.http import _upstream_proxy
+
+from portal.caller import HOST
+from portal.notices import notice_for
+from proxy_addons.exchange import Exchange, Flow, Visitor
+
+type Commands = layer.CommandGenerator[None]
+
+PORTAL = (HOST, 0)
+LARGEST_HELD = 32_000_000
+SMALL_REQUEST = 64_000
+ANSWER_SECONDS = 90
+TICK = 3.0
+TRICKLE = 1000
+"""Bytes a second under which a page counts as one that may never end."""
+
+
+class FlowEndedHook(commands.StartHook):
+    """A request is over, whether it succeeded or not."""
+
+    name = "flow_ended"
+    blocking = False
+
+    def __init__(self, flow: Flow) -> None:
+        self.flow = flow
+
+    def args(self) -> list[Flow]:
+        return [self.flow]
+
+
+class Stream(core.HttpStream):
+    flow: Flow
+    _retried = False
+    _ended = False
+    _held_at_tick: tuple[int, ...] = ()
+
+    def state_wait_for_request_headers(self, event: core.RequestHeaders) -> Commands:
+        visitor = self.context.client
+        assert isinstance(visitor, Visitor)
+        event.replay_flow = new = Flow(visitor, self.context.server)
+        direct = self.mode is not core.HTTPMode.transparent and not event.request.host
+        new.exchange = Exchange(visitor, event.request, direct)
+        if direct and self.mode is core.HTTPMode.upstream:
+            event.request.data.scheme = b"http"
+        yield from super().state_wait_for_request_headers(event)
+
+    def _handle_event(self, event: events.Event) -> Commands:
+        if isinstance(event, events.Wakeup):
+            yield from self._watch()
+        else:
+            yield from super()._handle_event(event)
+
+    def check_body_size(self, request: bool) -> layer.CommandGenerator[bool]:
+        if request:
+            length = self.flow.request.headers.get("content-length", "")
+            self.flow.request.stream = not length.isdigit() or int(length) > SMALL_REQUEST
+        elif len(self.response_body_buf) > LARGEST_HELD:
+            yield from self._let_go()
+        return False
+
+    def start_request_stream(self) -> Commands:
+        if self.flow.response:
+            self.client_state = self._discard_request_body
+        else:
+            yield from super().start_request_stream()
+
+    def _discard_request_body(self, event: events.Event) -> Commands:
+        if not isinstance(event, core.RequestData):
+            yield from self.state_consume_request_body(event)
+
+    def make_server_connection(self) -> layer.CommandGenerator[bool]:
+        request = self.flow.request
+        if self.flow.exchange.for_portal:
+            portal, _ = yield core.GetHttpConnection(PORTAL, False, None, "tcp")
+            self.context.server = self.flow.server_conn = portal
+        elif not (yield from super().make_server_connection()):
+            return False
+        unframed = request.is_http2 and request.stream and "content-length" not in request.headers
+        if unframed and request.raw_content is None and self.context.server.alpn != b"h2":
+            request.headers["transfer-encoding"] = "chunked"
+        if self.flow.exchange.use == "document" and not self._retried:
+            yield commands.RequestWakeup(TICK)
+        return True
+
+    def state_wait_for_response_headers(self, event: core.ResponseHeaders) -> Commands:
+        # The origin's connection goes on reading its own object for framing, so the addons get another.
+        theirs = event.response.data
+        event.response = http.Response(
+            b"HTTP/1.1",
+            theirs.status_code,
+            theirs.reason or http.status_codes.RESPONSES.get(theirs.status_code, "").encode(),
+            http.Headers(theirs.headers.fields),
+            None,
+            None,
+            theirs.timestamp_start,
+            None,
+        )
+        yield from super().state_wait_for_response_headers(event)
+
+    def start_response_stream(self) -> Commands:
+        if self.flow.exchange.answered:
+            # The origin's body is not wanted.
+            yield from self._hang_up()
+            yield from self.send_response()
+            return
+        exchange = self.flow.exchange
+        exchange.hold, exchange.paced = False, not exchange.for_portal
+        exchange.visitor.paced += exchange.paced
+        yield from super().start_response_stream()
+
+    def state_stream_response_body(self, event: events.Event) -> Commands:
+        if isinstance(event, core.ResponseData):
+            self.flow.exchange.sent += len(event.data)
+            self.flow.exchange.original += len(event.data)
+        yield from super().state_stream_response_body(event)
+
+    def state_done(self, _: object) -> Commands:
+        yield from ()
+
+    def flow_done(self) -> Commands:
+        yield from self._end()
+        assert self.flow.response
+        if self.flow.response.status_code == 101:
+            self.flow.exchange.visitor.paced += 1
+            self.flow.live = False
+            self.child_layer = TCPLayer(self.context, ignore=True)
+            self._handle_event = self.passthrough  # type: ignore[method-assign]
+            yield from self.child_layer.handle_event(events.Start())
+            yield core.SendHttp(core.ResponseEndOfMessage(self.stream_id), self.context.client)
+        else:
+            yield from super().flow_done()
+
+    def passthrough(self, event: events.Event) -> Commands:
+        if not (isinstance(event, events.Wakeup) and self.flow.request.method != "CONNECT"):
+            yield from super().passthrough(event)
+
+    def handle_protocol_error(self, event: core.RequestProtocolError | core.ResponseProtocolError) -> Commands:
+        unanswered = self.server_state in (self.state_wait_for_response_headers, self.state_consume_response_body)
+        from_origin = isinstance(event, core.ResponseProtocolError) and event.code.http_status_code() is not None
+        if not (from_origin and unanswered and self.client_state == self.state_done):
+            yield from super().handle_protocol_error(event)
+            yield from self._end()
+        elif self._may_retry(event.message):
+            self._retried = True
+            if (yield from self.make_server_connection()):
+                yield core.SendHttp(core.RequestHeaders(self.stream_id, self.flow.request, True), self.context.server)
+                yield core.SendHttp(core.RequestEndOfMessage(self.stream_id), self.context.server)
+        else:
+            yield from self._fail(event.message)
+
+    def check_killed(self, emit_error_hook: bool) -> layer.CommandGenerator[bool]:
+        killed: bool = yield from super().check_killed(emit_error_hook)
+        if killed:
+            yield from self._end()
+        return killed
+
+    def handle_connect_regular(self) -> Commands:
+        tunnel = not self.flow.response and not self.flow.exchange.intercept
+        if tunnel and (failure := (yield commands.OpenConnection(self.context.server))):
+            self.flow.notify(notice_for(failure), failure)
+            assert self.flow.response
+            self.flow.response.headers["connection"] = "close"
+        self.child_layer = self._inside()
+        yield from self.handle_connect_finish()
+
+    def handle_connect_upstream(self) -> Commands:
+        parent = _upstream_proxy.HttpUpstreamProxy.make(self.context, True)
+        parent /= self._inside()
+        self.child_layer = parent[0]
+        yield from self.handle_connect_finish()
+
+    def _inside(self) -> layer.Layer:
+        exchange = self.flow.exchange
+        if not self.flow.response:
+            exchange.visitor.inside = True
+            exchange.visitor.paced += not exchange.intercept
+            self.flow.live = False
+        return layer.NextLayer(self.context) if exchange.intercept else TCPLayer(self.context, ignore=True)
+
+    def _may_retry(self, failure: str) -> bool:
+        """An origin may close an idle connection just as it is reused."""
+        request, opened = self.flow.request, self.context.server.timestamp_start
+        reused = opened is not None and opened < request.timestamp_start
+        harmless = request.method in ("GET", "HEAD") and request.raw_content == b""
+        return reused and harmless and not self._retried and not self.flow.response and "closed" in failure
+
+    def _watch(self) -> Commands:
+        """A page whose origin never answers is an error; one that never ends is shown as it comes."""
+        if self.server_state == self.state_consume_response_body:
+            self._held_at_tick = (*self._held_at_tick[-1:], len(self.response_body_buf))
+            earlier, now = self._held_at_tick[0], self._held_at_tick[-1]
+            assert self.flow.response
+            open_ended = "content-length" not in self.flow.response.headers
+            if open_ended and len(self._held_at_tick) > 1 and now and now - earlier < TRICKLE * TICK:
+                yield from self._let_go()
+                return
+        elif self.server_state != self.state_wait_for_response_headers:
+            return
+        elif time.time() - (self.flow.request.timestamp_end or time.time()) > ANSWER_SECONDS:
+            yield from self._hang_up()
+            yield from self._fail("timed out")
+            return
+        yield commands.RequestWakeup(TICK)
+
+    def _let_go(self) -> Commands:
+        held = bytes(self.response_body_buf)
+        self.response_body_buf.clear()
+        yield from self.start_response_stream()
+        yield from self.state_stream_response_body(core.ResponseData(self.stream_id, held))
+
+    def _hang_up(self) -> Commands:
+        cancel = core.RequestProtocolError(self.stream_id, "not wanted", core.ErrorCode.CANCEL)
+        yield core.SendHttp(cancel, self.context.server)
+
+    def _fail(self, failure: str) -> Commands:
+        self.flow.error = flow.Error(failure)
+        self.flow.notify(notice_for(failure), f"{self.flow.request.host}: {failure}")
+        self.response_body_buf.clear()
+        yield from self.send_response()
+
+    def _end(self) -> Commands:
+        if not self._ended:
+            self._ended = True
+            self.flow.exchange.visitor.paced -= self.flow.exchange.paced
+            yield FlowEndedHook(self.flow)
+
+
+class Http(core.HttpLayer):
+    def __init__(self, context: layer.Context, mode: core.HTTPMode) -> None:
+        super().__init__(context, mode)
+        assert isinstance(context.client, Visitor)
+        context.client.https += (self,)
+
+    def make_stream(self, stream_id: int) -> Commands:
+        for old in [key for key, stream in self.streams.items() if stream.client_state == stream.state_errored]:
+            del self.streams[old]
+        self.streams[stream_id] = Stream(self.context.fork(), stream_id)
+        yield from self.event_to_child(self.streams[stream_id], events.Start())
+
+    def get_connection(self, event: core.GetHttpConnection, *, reuse: bool = True) -> Commands:
+        """mitmproxy would keep every closed connection, and repeat a failed one's error for good."""
+        used = {stream.context.server for stream in self.streams.values()} | self.waiting_for_establishment.keys()
+        for old in [each for each in self.connections if each.state is ConnectionState.CLOSED and each not in used]:
+            old.error = None
+            if old.timestamp_end and old.timestamp_end < time.time() - 1:
+                del self.connections[old]
+        yield from super().get_connection(event, reuse=reuse)
+
+    def speaker(self, connection: Connection) -> layer.Layer | None:
+        """The HTTP/1 or HTTP/2 layer that reads a connection, under any TLS and parent proxy."""
+        top = self.connections.get(connection)
+        return top.context.layers[-1] if top else None

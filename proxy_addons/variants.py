@@ -1,0 +1,89 @@
+"""Headers for a body that pared changed, so that no cache confuses it with the original or another level."""
+
+import hashlib
+
+from mitmproxy import http
+
+from pipeline.bodies import Body
+from pipeline.freshness import directives
+from pipeline.prefs_header import applied_header
+from pipeline.uses import DOCUMENTS
+from proxy_addons.exchange import Flow, drop_headers, plain_headers
+
+OWN_TAG = '"pared-'
+PICTURE_SECONDS = 86400
+_OF_THE_BYTES = frozenset(b"content-encoding content-md5 digest content-digest repr-digest accept-ranges".split())
+_OF_THE_CONTENT = frozenset(b"etag last-modified expires unencoded-digest content-type cache-control".split())
+_OF_A_304 = frozenset(b"content-length content-type content-encoding transfer-encoding".split())
+
+
+class Variants:
+    def requestheaders(self, flow: Flow) -> None:
+        """The origin cannot tell whether the client's copy is the variant that it would get now."""
+        exchange = flow.exchange
+        tags = exchange.headers.get("if-none-match", "")
+        changes = exchange.use in DOCUMENTS and exchange.settings.changes_pages
+        if flow.request.method == "GET" and not exchange.for_portal and (changes or OWN_TAG in tags):
+            exchange.known_tags = tags
+            drop_headers(flow.request.headers, frozenset({b"if-none-match", b"if-modified-since"}))
+
+    def responseheaders(self, flow: Flow) -> None:
+        _announce(flow)
+
+    def response(self, flow: Flow) -> None:
+        response = flow.response
+        assert response
+        if response.raw_content is None:
+            return
+        _announce(flow)
+        if not flow.exchange.known_tags or response.status_code != 200:
+            return
+        known = [tag.strip().removeprefix("W/") for tag in flow.exchange.known_tags.split(",")]
+        if response.headers.get("etag", "-").removeprefix("W/") in known:
+            response.status_code, response.reason, response.raw_content = 304, "Not Modified", b""
+            drop_headers(response.headers, _OF_A_304)
+
+
+def _announce(flow: Flow) -> None:
+    exchange = flow.exchange
+    assert flow.response
+    if exchange.applied or exchange.fault:
+        details = {"level": exchange.settings.level.value} | exchange.applied
+        flow.response.headers["pared-applied"] = applied_header(**details, error=exchange.fault)
+
+
+def recoded(response: http.Response, body: Body) -> None:
+    """The same content in other bytes."""
+    drop_headers(response.headers, _OF_THE_BYTES)
+    if body.coding:
+        response.headers["content-encoding"] = body.coding
+    if (tag := response.headers.get("etag", "")).startswith('"'):
+        response.headers["etag"] = f"W/{tag}"
+    _vary(response, "Accept-Encoding")
+    response.raw_content = body.data
+
+
+def changed(response: http.Response, body: Body, *, lasting: bool) -> None:
+    """Other content. Unless it is `lasting`, it suits only this page view and must be checked at each use."""
+    said = directives(plain_headers(response.headers))
+    drop_headers(response.headers, _OF_THE_BYTES | _OF_THE_CONTENT)
+    if body.coding:
+        response.headers["content-encoding"] = body.coding
+    response.headers["content-type"] = body.media_type + (f"; charset={body.charset}" if body.charset else "")
+    if "no-store" in said:
+        response.headers["cache-control"] = "private, no-store"
+    else:
+        seconds = said.get("max-age", "")
+        keeps = lasting and seconds.isascii() and seconds.isdigit() and "no-cache" not in said
+        limit = f"max-age={min(int(seconds[:10]), PICTURE_SECONDS)}" if keeps else "no-cache"
+        response.headers["cache-control"] = f"private, {limit}"
+        response.headers["etag"] = f'W/{OWN_TAG}{hashlib.sha256(body.data).hexdigest()[:12]}"'
+        if keeps:
+            _vary(response, "Accept")  # A tap on a picture asks for a page, and so gets the original.
+    response.raw_content = body.data
+
+
+def _vary(response: http.Response, name: str) -> None:
+    named = response.headers.get("vary", "")
+    if name.lower() not in named.lower().replace(",", " ").split():
+        response.headers["vary"] = f"{named}, {name}" if named else name
