@@ -27,6 +27,14 @@ class Document:
 
 
 @dataclass(frozen=True, slots=True)
+class Sheet:
+    url: str
+    """After redirects."""
+    data: bytes
+    charset: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Missing:
     """The rewrite can go on once these stylesheets have been fetched."""
 

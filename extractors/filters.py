@@ -1,7 +1,7 @@
 """The order in which filters work on a page's one tree."""
 
-from extractors.names import plugins
 from extractors.link_lists import remove_link_lists
+from extractors.names import plugins
 from extractors.page import Filter, Page
 from extractors.tables import remove_empty_tables
 from extractors.tags.images import link_images
@@ -35,7 +35,9 @@ def apply_filters(page: Page) -> None:
     if page.settings.tags:
         wanted.add("tags")
     if "reader" in wanted:
-        wanted.discard("link-lists")  # The reader has already judged each list in the light of the whole page.
+        wanted.discard(
+            "link-lists"
+        )  # The reader has already judged each list in the light of the whole page.
     for names, run in _ORDER:
         if names & wanted:
             run(page)

@@ -9,9 +9,12 @@ from extractors.page import Page
 FEW_LETTERS = 200
 _UNSEEN = frozenset({"script", "style", "template", "svg", "title", "select"})
 _WAITING = re.compile(
-    r"javascript|loading|please wait|just a moment|checking your browser|redirecting|加载中|загрузка", re.IGNORECASE
+    r"javascript|loading|please wait|just a moment|checking your browser|redirecting|加载中|загрузка",
+    re.IGNORECASE,
 )
-_MOUNT = ":is(#root, #app, #__next, #__nuxt, #main, app-root, [ng-view], [data-reactroot]):not(:has(p, a, h1))"
+_MOUNT = (
+    ":is(#root, #app, #__next, #__nuxt, #main, app-root, [ng-view], [data-reactroot]):not(:has(p, a, h1))"
+)
 _SECRETS = "input:is([autocomplete*=cc-number i], [autocomplete*=one-time-code i])"
 
 
@@ -36,7 +39,9 @@ def is_shell(page: Page) -> bool:
     text = visible_text(page, FEW_LETTERS * 2)
     if len(text) >= FEW_LETTERS * 2 or page.tree.select_one("script:not([type*=json])") is None:
         return False
-    if page.body.select_one("input[name]:not([type=hidden i]), textarea, frame") and not page.body.select_one(_MOUNT):
+    if page.body.select_one("input[name]:not([type=hidden i]), textarea, frame") and not page.body.select_one(
+        _MOUNT
+    ):
         return False
     if not text:
         return page.body.select_one(_MOUNT) is not None or not page.body.select_one(

@@ -8,8 +8,8 @@ import webencodings
 from extractors.addresses import INLINE
 from extractors.ads.blocker import load_blocker
 from extractors.ads.removal import remove_ads
-from extractors.css import Sheet, inline_styles, slim, wanted_sheets
-from extractors.document import HTML, TEXT, XHTML, Document, Missing, Rewritten
+from extractors.css import inline_styles, slim, wanted_sheets
+from extractors.document import HTML, TEXT, XHTML, Document, Missing, Rewritten, Sheet
 from extractors.filters import apply_filters
 from extractors.finish import MARK, write_page
 from extractors.needs import is_shell, is_transaction
@@ -117,7 +117,9 @@ def _take_meta_policies(page: Page) -> list[str]:
     policies = [meta.extract().attr("content") or "" for meta in metas]
     # Browsers ignore these two directives in a meta element; in a header they would take effect.
     return [
-        ";".join(d for d in policy.split(";") if not d.strip().lower().startswith(("sandbox", "frame-ancestors")))
+        ";".join(
+            d for d in policy.split(";") if not d.strip().lower().startswith(("sandbox", "frame-ancestors"))
+        )
         for policy in policies
     ]
 

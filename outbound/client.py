@@ -120,7 +120,9 @@ class _Stream(httpcore.AsyncNetworkStream):
     async def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> httpcore.AsyncNetworkStream:
-        await self._writer.start_tls(ssl_context, server_hostname=server_hostname, ssl_handshake_timeout=timeout)
+        await self._writer.start_tls(
+            ssl_context, server_hostname=server_hostname, ssl_handshake_timeout=timeout
+        )
         return self
 
     def get_extra_info(self, info: str) -> Any:

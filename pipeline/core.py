@@ -9,8 +9,7 @@ from pathlib import Path
 
 import httpx
 
-from extractors.css import Sheet
-from extractors.document import Missing
+from extractors.document import Missing, Sheet
 from extractors.pictures.wanted import Wanted
 from extractors.settings import Settings
 from pipeline import tasks

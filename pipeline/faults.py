@@ -12,6 +12,8 @@ def describe(error: ValidationError, keys: Iterable[str]) -> str:
     if first["type"] == "extra_forbidden":
         known = [name.replace("_", "-") for name in keys]
         near = get_close_matches(key, known, 1)
-        return f"unknown key {key!r}; " + (f"did you mean {near[0]!r}?" if near else f"keys are {', '.join(known)}")
+        return f"unknown key {key!r}; " + (
+            f"did you mean {near[0]!r}?" if near else f"keys are {', '.join(known)}"
+        )
     message = first["msg"].removeprefix("Value error, ").replace("Input should be", "takes")
     return f"{key}: {message} (got {str(first['input'])[:80]!r})" if key else message

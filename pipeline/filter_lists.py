@@ -27,14 +27,16 @@ def compile_lists(data_dir: Path, named: Sequence[Path]) -> Path:
             raise ListError(f"cannot read the filter list {file}: {error.strerror}") from error
     compiled = data_dir / "compiled" / fingerprint([release(), *contents.values()])[:24]
     if not compiled.exists():
-        write_whole(compiled, compile_rules([rule for item in contents.items() for rule in _rules(*item)]))
+        write_whole(compiled, compile_rules([rule for item in contents.items() for rule in rules_in(*item)]))
         newest_first = sorted(compiled.parent.glob("[0-9a-f]*"), key=lambda file: -file.stat().st_mtime)
         for old in newest_first[8:]:
             old.unlink(missing_ok=True)
     return compiled
 
 
-def _rules(file: Path, data: bytes) -> list[str]:
+def rules_in(file: Path | str, data: bytes) -> list[str]:
+    if data.lstrip()[:9].lower().startswith((b"<!doctype", b"<html")):
+        raise ListError(f"{file} is a web page, not a filter list")
     try:
         return list(read_rules(data))
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:

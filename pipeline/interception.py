@@ -1,12 +1,10 @@
 """Whether a user's HTTPS to a host is read or tunnelled."""
 
-from enum import StrEnum
-
 from cachetools import TTLCache
 from sqlalchemy.exc import SQLAlchemyError
 
 from extractors.addresses import domains_of
-from pipeline.preferences import Preferences
+from pipeline.preferences import Https, Preferences
 from store import documents
 from store.board import Board
 from store.database import Database
@@ -14,12 +12,6 @@ from store.database import Database
 KIND = "trusts-ca"
 PINNED_SECONDS = 3600
 _FRESH_SECONDS = 30
-
-
-class Https(StrEnum):
-    AUTO = "auto"
-    INTERCEPT = "intercept"
-    TUNNEL = "tunnel"
 
 
 class Interception:
@@ -33,7 +25,11 @@ class Interception:
             return False
         if self.mode is Https.INTERCEPT:
             return True
-        return preferences.intercept and not self._board.get("pinned", user, host) and await self.is_trusted(user)
+        return (
+            preferences.intercept
+            and not self._board.get("pinned", user, host)
+            and await self.is_trusted(user)
+        )
 
     async def is_trusted(self, user: str) -> bool:
         """Whether this user's device has shown that it trusts the certificate authority."""

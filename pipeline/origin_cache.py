@@ -52,7 +52,9 @@ class OriginCache:
             return None
         for stored in await self._variants(url):
             coding = stored.headers.get("content-encoding", "").lower()
-            if (not coding or coding in codings) and all(request.get(k, "") == v for k, v in stored.varied.items()):
+            if (not coding or coding in codings) and all(
+                request.get(k, "") == v for k, v in stored.varied.items()
+            ):
                 # A user who is logged in must not get the page of one who is not. Its pictures are the same.
                 static = stored.status == 200 and _is_static(stored.headers.get("content-type", ""))
                 return stored if static or not freshness.has_credentials(request) else None
@@ -63,11 +65,15 @@ class OriginCache:
         if not freshness.may_store(status, request, headers, now):
             return
         # `find` checks the coding itself, which lets clients that word Accept-Encoding differently share.
-        varied = {name: request.get(name, "") for name in freshness.varies_on(headers) if name != "accept-encoding"}
+        varied = {
+            name: request.get(name, "") for name in freshness.varies_on(headers) if name != "accept-encoding"
+        }
         others = [stored for stored in await self._variants(url) if stored.varied and stored.varied != varied]
         variants = [Stored(status, dict(headers), now, varied, body), *others][:VARIANTS]
         index = [[v.status, v.headers, v.received, v.varied, len(v.body)] for v in variants]
-        await self._store.put(_key(url), b"".join([json.dumps(index).encode(), b"\n", *(v.body for v in variants)]))
+        await self._store.put(
+            _key(url), b"".join([json.dumps(index).encode(), b"\n", *(v.body for v in variants)])
+        )
 
     async def forget(self, url: str) -> None:
         await self._store.drop(_key(url))

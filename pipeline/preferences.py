@@ -1,6 +1,7 @@
 """What a user wants. The header, the preferences page and the API all change this one model."""
 
 import re
+from enum import StrEnum
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
@@ -41,6 +42,14 @@ Listed = BeforeValidator(typed_list)
 Site = Annotated[str, AfterValidator(_site)]
 
 
+class Https(StrEnum):
+    """The operator's choice, within which `intercept` and `tunnel` below apply."""
+
+    AUTO = "auto"
+    INTERCEPT = "intercept"
+    TUNNEL = "tunnel"
+
+
 class Preferences(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -57,7 +66,9 @@ class Preferences(BaseModel):
     sites: dict[Site, Annotated[Level, Word]] = Field(
         {}, max_length=1000, description="Sites with a level of their own, which load does not raise."
     )
-    intercept: bool = Field(False, description="Let pared read HTTPS, once the device trusts its certificate.")
+    intercept: bool = Field(
+        False, description="Let pared read HTTPS, once the device trusts its certificate."
+    )
     tunnel: Annotated[tuple[Site, ...], Listed] = Field(
         (), max_length=1000, description="Sites whose HTTPS is never read."
     )
@@ -82,4 +93,6 @@ class Preferences(BaseModel):
         on = frozenset(name for name, on in self.filters.items() if on)
         if "reader" in on:
             on |= {"scripts"}
-        return Settings(level, self.view, ladder, on, off, self.tags, self.width, self.quality, self.grey, self.split)
+        return Settings(
+            level, self.view, ladder, on, off, self.tags, self.width, self.quality, self.grey, self.split
+        )

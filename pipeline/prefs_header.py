@@ -45,7 +45,7 @@ def parse_change(header: str) -> Change:
         members: Any = http_sf.parse(header.strip().lower().encode(errors="replace"), tltype="dictionary")
     except ValueError as error:
         raise ValueError(f"not a dictionary such as level=reader, width=360: {error}") from None
-    values = {}
+    values: dict[str, Any] = {}
     for key, (value, parameters) in members.items():
         if parameters:
             raise ValueError(f"{key}: keys are separated by commas, not semicolons")
@@ -64,7 +64,9 @@ def parse_change(header: str) -> Change:
 def applied_header(level: str, **details: str) -> str:
     """Single words go as tokens, and anything else as a string."""
     members: Any = {
-        key: http_sf.Token(value) if value.replace("-", "").isalpha() and value.isascii() else printable(value)
+        key: http_sf.Token(value)
+        if value.replace("-", "").isalpha() and value.isascii()
+        else printable(value)
         for key, value in ({"level": level} | details).items()
         if value
     }

@@ -4,7 +4,7 @@ import asyncio
 
 import httpx
 
-from extractors.css import Sheet
+from extractors.document import Sheet
 from outbound.client import FETCH_ERRORS, fetch
 from pipeline.bodies import content_type
 from pipeline.memo import Flights
@@ -27,7 +27,9 @@ class Stylesheets:
         async def one(url: str) -> Sheet | None:
             try:
                 async with asyncio.timeout_at(deadline), slots:
-                    return await self._flights.share(f"{url} {user_agent}", lambda: self._fetch(url, user_agent))
+                    return await self._flights.share(
+                        f"{url} {user_agent}", lambda: self._fetch(url, user_agent)
+                    )
             except (*FETCH_ERRORS, ValueError):
                 return None
 
@@ -44,7 +46,13 @@ class Stylesheets:
         if stored and status == 304:
             status, headers, body = stored.status, stored.confirmed(headers).headers, stored.body
         if got.url == url:
-            for name in ("content-encoding", "transfer-encoding", "content-length", "connection", "keep-alive"):
+            for name in (
+                "content-encoding",
+                "transfer-encoding",
+                "content-length",
+                "connection",
+                "keep-alive",
+            ):
                 headers.pop(name, None)
             await self._cache.keep(url, request, status, headers, body)
         return _sheet(got.url, status, headers, body)

@@ -8,8 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from extractors.css import Sheet
-from extractors.document import Document, Missing, is_document
+from extractors.document import Document, Missing, Sheet, is_document
 from extractors.pictures.wanted import Wanted
 from extractors.settings import Settings
 from pipeline.bodies import Body, Result
@@ -54,8 +53,14 @@ def rewrite_picture(body: Body, wanted: Wanted, coding: str, hurry: bool) -> Res
     plain = decode(body.data, body.coding)
     picture = shrink_picture(plain, replace(wanted, hurry=hurry))
     if picture is None:
-        return _recoded(body, plain, coding, hurry) if "svg" in body.media_type or "icon" in body.media_type else UNCHANGED
-    new = _smallest(Body(picture.data, picture.media_type), coding if "svg" in picture.media_type else "", hurry)
+        return (
+            _recoded(body, plain, coding, hurry)
+            if "svg" in body.media_type or "icon" in body.media_type
+            else UNCHANGED
+        )
+    new = _smallest(
+        Body(picture.data, picture.media_type), coding if "svg" in picture.media_type else "", hurry
+    )
     return Result(new) if len(new.data) < len(body.data) else UNCHANGED
 
 

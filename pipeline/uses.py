@@ -28,7 +28,14 @@ _DESTINATIONS = {
     **dict.fromkeys(("iframe", "frame", "fencedframe", "embed", "object"), Use.FRAME),
     **dict.fromkeys(("audio", "video", "track"), Use.MEDIA),
 }
-_SENT_BY_SCRIPTS = ("hx-request", "turbo-frame", "x-turbo-request-id", "x-pjax", "x-inertia", "turbolinks-referrer")
+_SENT_BY_SCRIPTS = (
+    "hx-request",
+    "turbo-frame",
+    "x-turbo-request-id",
+    "x-pjax",
+    "x-inertia",
+    "turbolinks-referrer",
+)
 _BY_TYPE = (
     ("image/", Use.PICTURE),
     ("javascript", Use.SCRIPT),
@@ -46,7 +53,9 @@ def use_of_request(headers: Mapping[str, str]) -> Use:
     if destination := headers.get("sec-fetch-dest"):
         through_worker = headers.get("sec-fetch-mode") == "navigate"
         return _DESTINATIONS.get(destination.lower(), Use.PAGE if through_worker else Use.DATA)
-    if headers.get("x-requested-with", "").lower() == "xmlhttprequest" or any(n in headers for n in _SENT_BY_SCRIPTS):
+    if headers.get("x-requested-with", "").lower() == "xmlhttprequest" or any(
+        n in headers for n in _SENT_BY_SCRIPTS
+    ):
         return Use.DATA
     accept = headers.get("accept", "").lower()
     if "text/html" in accept or "application/xhtml+xml" in accept:

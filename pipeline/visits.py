@@ -34,7 +34,7 @@ class Visits:
         self._board = board
 
     def begin(self, user: str, visit: Visit, *, top: bool) -> None:
-        """A cross-origin `Referer` gives only the origin, so a page that is not in a frame is known by that too."""
+        """A cross-origin `Referer` gives only the origin, so a top page is known by that too."""
         names = [visit.url, origin_of(visit.url)] if top else [visit.url]
         self._board.put([("visit", user, name) for name in names], visit, PAGE_SECONDS)
         if top:
@@ -44,7 +44,9 @@ class Visits:
 
     def include(self, user: str, visit: Visit, stylesheet: str) -> None:
         """A stylesheet is the referrer of its own pictures and fonts."""
-        self._board.put([("sheet", user, stylesheet), ("sheet", user, origin_of(stylesheet))], visit.url, PAGE_SECONDS)
+        self._board.put(
+            [("sheet", user, stylesheet), ("sheet", user, origin_of(stylesheet))], visit.url, PAGE_SECONDS
+        )
 
     def find(self, user: str, referer: str) -> Visit | None:
         for url in (referer, origin_of(referer)):

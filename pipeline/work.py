@@ -37,7 +37,12 @@ def work_for(
     media_type, filters = content_type(response.get("content-type", ""))[0], settings.filters
     if use in DOCUMENTS and is_document(media_type) and _changes(media_type, settings):
         return Work.PAGE
-    if use is Use.PICTURE and "pictures" in filters and status == 200 and not media_type.startswith("multipart/"):
+    if (
+        use is Use.PICTURE
+        and "pictures" in filters
+        and status == 200
+        and not media_type.startswith("multipart/")
+    ):
         return Work.PICTURE
     if use is Use.FONT and "fonts" in filters and status == 200:
         return Work.FONT

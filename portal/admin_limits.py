@@ -6,20 +6,19 @@ remembers the configured value that it replaced, and lapses when the configurati
 
 import asyncio
 import logging
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
-from extractors.levels import Ladder, Level
+from extractors.levels import Ladder
 from monitor.governor import Governor
 from monitor.ledger import Entries
 from monitor.policy import Allowance
-from monitor.units import parse_rate, parse_size
+from portal.limits import Limits, Size
 from store import documents, usage
 from store.database import Database
 
@@ -28,31 +27,6 @@ log = logging.getLogger(__name__)
 KIND = "limits"
 SAVE_EVERY = 2  # seconds; a crash loses at most this much counting
 KEPT = timedelta(days=400)
-UNLIMITED = ("", "none", "off", "unlimited")
-
-
-def _amount(parse: Callable[[str], int]) -> BeforeValidator:
-    def read(value: object) -> int | None:
-        if value is None or str(value).strip().lower() in UNLIMITED:
-            return None
-        return parse(str(value))
-
-    return BeforeValidator(read, json_schema_input_type=int | str | None)
-
-
-Rate = Annotated[int | None, _amount(parse_rate)]
-Size = Annotated[int | None, _amount(parse_size)]
-AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-
-
-class Limits(BaseModel):
-    cap: Rate = Field(None, description="The link's capacity, such as 2mbit. Levels rise to stay under it.")
-    floor: Annotated[Level, AnyCase] = Field(Level.OFF, description="The lowest level that anyone gets.")
-    ceiling: Annotated[Level, AnyCase] = Field(
-        Level.READER, description="The highest level that load or an allowance imposes."
-    )
-    daily_allowance: Size = Field(None, description="Each user's data for a day, such as 200MB.")
-    monthly_allowance: Size = Field(None, description="Each user's data for a calendar month, such as 3GB.")
 
 
 class LimitChanges(Limits):

@@ -13,13 +13,15 @@ class Notice:
     def page(self, detail: str = "", link: tuple[str, str] | None = None) -> bytes:
         """`link` is an address and its text."""
         parts = [
-            '<!DOCTYPE html><html lang=en><meta charset=utf-8><meta name=viewport content="width=device-width">',
+            "<!DOCTYPE html><html lang=en><meta charset=utf-8>",
+            '<meta name=viewport content="width=device-width">',
             '<meta name=color-scheme content="light dark"><link rel=icon href="data:,">',
             f"<title>{self.title}</title>",
             '<body style="font:17px/1.5 sans-serif;margin:1em auto;padding:0 1em;max-width:34em">',
             f"<h2>{self.title}</h2><p>{self.advice}",
             f'<p><a href="{escape(link[0])}">{escape(link[1])}</a>' if link else "",
-            f'<p style="overflow-wrap:anywhere"><small>pared{": " if detail else ""}{escape(detail[:400])}</small>',
+            '<p style="overflow-wrap:anywhere">',
+            f"<small>pared{': ' if detail else ''}{escape(detail[:400])}</small>",
         ]
         return "".join(parts).encode(errors="replace")
 
@@ -35,10 +37,14 @@ BAD_CERTIFICATE = Notice(
 REFUSED_DESTINATION = Notice(
     403,
     "That address is not allowed",
-    "The proxy does not connect to local or private addresses. Open it without the proxy, or ask the operator.",
+    "The proxy does not connect to private addresses. Open it without the proxy, or ask the operator.",
 )
-NOT_ADMITTED = Notice(403, "This proxy is not open to you", "From outside its network it needs a login over TLS.")
-LOGIN_NEEDED = Notice(407, "Log in to the proxy", "Give the name and password that its operator made for you.")
+NOT_ADMITTED = Notice(
+    403, "This proxy is not open to you", "From outside its network it needs a login over TLS."
+)
+LOGIN_NEEDED = Notice(
+    407, "Log in to the proxy", "Give the name and password that its operator made for you."
+)
 TOO_MANY_TRIES = Notice(429, "Too many wrong passwords", "Wait five minutes, then try again.")
 LOOP = Notice(508, "The request went in a circle", "The proxy is its own parent. Tell its operator.")
 AD_HOST = Notice(403, "This is an ad or tracking site", "It is on the proxy's filter lists.")

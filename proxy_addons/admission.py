@@ -54,7 +54,9 @@ class Admission:
         if entry is Entry.REFUSED:
             flow.notify(notices.NOT_ADMITTED)
             return
-        login = basic_login(exchange.headers.get("authorization" if exchange.direct else "proxy-authorization", ""))
+        login = basic_login(
+            exchange.headers.get("authorization" if exchange.direct else "proxy-authorization", "")
+        )
         if login is None:
             # A browser offers its login only once it has been asked, which this address does.
             asks = flow.request.path == "/login" and (exchange.direct or flow.request.host == HOST)
@@ -79,4 +81,6 @@ class Admission:
         assert flow.response
         if flow.exchange.direct:
             flow.response.status_code, flow.response.reason = 401, "Unauthorized"
-        flow.response.headers["www-authenticate" if flow.exchange.direct else "proxy-authenticate"] = CHALLENGE
+        flow.response.headers["www-authenticate" if flow.exchange.direct else "proxy-authenticate"] = (
+            CHALLENGE
+        )

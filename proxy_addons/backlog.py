@@ -30,7 +30,9 @@ def is_congested(visitor: Visitor, source: Connection) -> bool:
     unsent = sum(len(event.data) for event in waiting if isinstance(event, core.RequestData))
     for speaker in map(http.speaker, http.connections):
         if isinstance(speaker, core.Http2Client):
-            unsent += sum(len(chunk.data) for queue in speaker.h2_conn.stream_buffers.values() for chunk in queue)
+            unsent += sum(
+                len(chunk.data) for queue in speaker.h2_conn.stream_buffers.values() for chunk in queue
+            )
     return unsent > LIMIT
 
 
@@ -58,7 +60,9 @@ class _WindowedClient(_http2.Http2Client):
 
     def handle_h2_event(self, event: h2.events.Event) -> layer.CommandGenerator[bool]:
         if isinstance(event, h2.events.DataReceived) and self._is_stalled(event.stream_id):
-            self._withheld[event.stream_id] = self._withheld.get(event.stream_id, 0) + event.flow_controlled_length
+            self._withheld[event.stream_id] = (
+                self._withheld.get(event.stream_id, 0) + event.flow_controlled_length
+            )
             event.flow_controlled_length = 0
             yield from self._wake_later()
         stop: bool = yield from super().handle_h2_event(event)

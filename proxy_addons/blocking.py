@@ -52,7 +52,9 @@ class Blocking:
             return self.blocker.blocks_host(host_of(exchange.url))
         page = exchange.visit.url if exchange.visit else exchange.headers.get("referer", "")
         is_script = exchange.use is Use.UNKNOWN and exchange.url.partition("?")[0].endswith(".js")
-        return self.blocker.blocks(_clean(exchange.url), _clean(page), Use.SCRIPT if is_script else exchange.use)
+        return self.blocker.blocks(
+            _clean(exchange.url), _clean(page), Use.SCRIPT if is_script else exchange.use
+        )
 
 
 def _refuse(flow: Flow) -> None:

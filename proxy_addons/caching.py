@@ -33,7 +33,11 @@ class Caching:
     async def responseheaders(self, flow: Flow) -> None:
         exchange, response = flow.exchange, flow.response
         assert response
-        if flow.request.method not in ("GET", "HEAD", "OPTIONS") and response.status_code < 400 and exchange.url:
+        if (
+            flow.request.method not in ("GET", "HEAD", "OPTIONS")
+            and response.status_code < 400
+            and exchange.url
+        ):
             await self.cache.forget(exchange.url)
         elif exchange.stored and response.status_code == 304:
             cookies = response.headers.get_all("set-cookie")
@@ -55,7 +59,9 @@ class Caching:
             headers = plain_headers(response.headers)
             for name in ("transfer-encoding", "connection"):
                 headers.pop(name, None)
-            await self.cache.keep(exchange.url, exchange.headers, response.status_code, headers, response.raw_content)
+            await self.cache.keep(
+                exchange.url, exchange.headers, response.status_code, headers, response.raw_content
+            )
 
 
 def _is_shared(exchange: Exchange) -> bool:
@@ -69,7 +75,9 @@ def _is_shared(exchange: Exchange) -> bool:
 
 
 def _answer(flow: Flow, stored: Stored) -> None:
-    fields = [(name.encode(), value.encode(errors="surrogateescape")) for name, value in stored.headers_now.items()]
+    fields = [
+        (name.encode(), value.encode(errors="surrogateescape")) for name, value in stored.headers_now.items()
+    ]
     flow.response = http.Response.make(stored.status, b"", fields)
     flow.response.raw_content = stored.body
     flow.response.headers["content-length"] = str(len(stored.body))

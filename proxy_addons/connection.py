@@ -38,7 +38,11 @@ class Handler(server.ConnectionHandler):
     client: Visitor
 
     def __init__(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, peer: tuple[str, int], around: Surroundings
+        self,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+        peer: tuple[str, int],
+        around: Surroundings,
     ) -> None:
         visitor = Visitor(
             peername=peer,
@@ -81,7 +85,9 @@ class Handler(server.ConnectionHandler):
             origin.timestamp_start = time.time()
             try:
                 is_portal = origin.address == PORTAL
-                opened = self.around.open_portal() if is_portal else self.around.route.connect(*origin.address)
+                opened = (
+                    self.around.open_portal() if is_portal else self.around.route.connect(*origin.address)
+                )
                 reader, writer = await asyncio.open_connection(sock=await opened)
             except OSError as error:
                 origin.error, origin.timestamp_end = _describe(error), time.time()

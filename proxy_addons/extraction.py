@@ -40,7 +40,9 @@ class Extraction:
             return
         headers = plain_headers(response.headers)
         if flow.request.method != "HEAD":
-            exchange.work = work_for(exchange.use, exchange.settings, exchange.headers, response.status_code, headers)
+            exchange.work = work_for(
+                exchange.use, exchange.settings, exchange.headers, response.status_code, headers
+            )
         exchange.hold = exchange.work is not None
         is_shown = is_document(content_type(headers.get("content-type", ""))[0]) and "location" not in headers
         if exchange.use in DOCUMENTS and is_shown:
@@ -57,9 +59,13 @@ class Extraction:
             return
         headers = plain_headers(response.headers)
         media_type, charset = content_type(headers.get("content-type", ""))
-        body = Body(response.raw_content, media_type, headers.get("content-encoding", "").strip().lower(), charset)
+        body = Body(
+            response.raw_content, media_type, headers.get("content-encoding", "").strip().lower(), charset
+        )
         coding = codings.best_coding(exchange.headers.get("accept-encoding", ""))
-        delivery = Delivery(coding, flow.request.method != "GET" or freshness.is_private(exchange.headers, headers))
+        delivery = Delivery(
+            coding, flow.request.method != "GET" or freshness.is_private(exchange.headers, headers)
+        )
         try:
             result = await self._work(exchange, response, body, delivery)
         except WorkError as error:
@@ -72,7 +78,7 @@ class Extraction:
             flow.answer(403)
             exchange.applied["blocked"] = "font"
             return
-        new = http.Response(**vars(response.data) | {"headers": http.Headers(response.headers.fields)})
+        new = response.copy()
         _relabel(exchange, new, result.body, result)
         flow.response = new
         exchange.applied["level"] = exchange.settings.level.value
@@ -80,18 +86,24 @@ class Extraction:
             view = result.page.settings.view
             exchange.applied |= {"view": "" if view is View.PAGE else view.value, "reason": exchange.reason}
 
-    async def _work(self, exchange: Exchange, response: http.Response, body: Body, delivery: Delivery) -> Result:
+    async def _work(
+        self, exchange: Exchange, response: http.Response, body: Body, delivery: Delivery
+    ) -> Result:
         match exchange.work:
             case Work.PAGE:
                 return await self._page(exchange, response, body, delivery)
             case Work.PICTURE:
                 return await self.pipeline.picture(body, _wanted(exchange), delivery)
             case Work.FONT:
-                return await self.pipeline.font(body, exchange.visit.glyphs if exchange.visit else None, delivery)
+                return await self.pipeline.font(
+                    body, exchange.visit.glyphs if exchange.visit else None, delivery
+                )
             case _:
                 return await self.pipeline.text(body, delivery)
 
-    async def _page(self, exchange: Exchange, response: http.Response, body: Body, delivery: Delivery) -> Result:
+    async def _page(
+        self, exchange: Exchange, response: http.Response, body: Body, delivery: Delivery
+    ) -> Result:
         policies = tuple(response.headers.get_all("content-security-policy"))
         agent = exchange.headers.get("user-agent", "")
         result = await self.pipeline.page(
@@ -113,7 +125,9 @@ class Extraction:
         return result
 
     def _begin_visit(self, exchange: Exchange, settings: Settings, page: Rewritten | None = None) -> None:
-        visit = Visit(exchange.url, settings, exchange.stored_preferences, bool(exchange.reason), exchange.exempt)
+        visit = Visit(
+            exchange.url, settings, exchange.stored_preferences, bool(exchange.reason), exchange.exempt
+        )
         if page:
             visit = replace(visit, shown=page.shown, glyphs=page.glyphs)
         self.visits.begin(exchange.user, visit, top=exchange.use is Use.PAGE)
@@ -137,7 +151,9 @@ def _relabel(exchange: Exchange, response: http.Response, body: Body, result: Re
         variants.recoded(response, body)
         return
     fitted = exchange.visit is not None and exchange.url in exchange.visit.shown
-    variants.changed(response, body, lasting=exchange.work is Work.PICTURE and not fitted and not exchange.reason)
+    variants.changed(
+        response, body, lasting=exchange.work is Work.PICTURE and not fitted and not exchange.reason
+    )
     if result.page and result.page.policy:
         drop_headers(response.headers, _FOR_SCRIPTS)
         response.headers["content-security-policy"] = result.page.policy

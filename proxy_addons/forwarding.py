@@ -10,9 +10,10 @@ from outbound.route import Route
 from portal import notices
 from proxy_addons.exchange import Flow, Visitor, drop_headers
 
-_HOP_BY_HOP = frozenset(
-    b"connection proxy-connection keep-alive proxy-authorization proxy-authenticate te trailer upgrade".split()
-)
+_HOP_BY_HOP = frozenset(b"connection proxy-connection keep-alive te trailer upgrade".split()) | {
+    b"proxy-authorization",
+    b"proxy-authenticate",
+}
 _FRAMING = frozenset({b"content-length", b"transfer-encoding"})
 # Bytes coded against a dictionary that only the browser holds could not be read here.
 _UNWANTED_REQUEST = _HOP_BY_HOP | {b"available-dictionary", b"dictionary-id", b"http2-settings"}
@@ -55,7 +56,9 @@ class Forwarding:
             request.headers["connection"] = "keep-alive"
         if request.is_http2 and sent.get("te") == "trailers":
             request.headers["te"] = "trailers"
-        request.headers.add("via", f"{'2' if request.is_http2 else request.http_version[5:]} {self.route.name}")
+        request.headers.add(
+            "via", f"{'2' if request.is_http2 else request.http_version[5:]} {self.route.name}"
+        )
         if not exchange.visitor.inside and not exchange.direct:
             request.headers["host"] = _authority(request)
             if self.route.parent_login and request.scheme == "http" and not exchange.for_portal:

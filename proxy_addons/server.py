@@ -57,7 +57,9 @@ class Server:
         self._listeners: list[asyncio.Server] = []
 
     async def start(self, sockets: Sequence[socket.socket]) -> None:
-        self._listeners = [await asyncio.start_server(self._serve, sock=each, backlog=2048) for each in sockets]
+        self._listeners = [
+            await asyncio.start_server(self._serve, sock=each, backlog=2048) for each in sockets
+        ]
 
     async def stop(self) -> None:
         """Accept nothing new, and give open requests time to finish."""
@@ -76,7 +78,9 @@ class Server:
         if address is None:
             writer.close()
             return
-        handler = Handler(reader, writer, (str(getattr(address, "ipv4_mapped", None) or address), peer[1]), self._around)
+        handler = Handler(
+            reader, writer, (str(getattr(address, "ipv4_mapped", None) or address), peer[1]), self._around
+        )
         self._handlers[handler] = asyncio.current_task()
         try:
             await handler.handle_client()
@@ -99,7 +103,13 @@ class Server:
                     await result
             except Exception as error:
                 where = traceback.extract_tb(error.__traceback__)[-1]
-                log.error("%s in %s at %s:%s", type(error).__name__, method.__qualname__, where.filename, where.lineno)
+                log.error(
+                    "%s in %s at %s:%s",
+                    type(error).__name__,
+                    method.__qualname__,
+                    where.filename,
+                    where.lineno,
+                )
                 log.debug("in detail", exc_info=True)
                 if guarding:
                     subject.notify(BROKEN)

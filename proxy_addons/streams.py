@@ -1,9 +1,11 @@
-"""mitmproxy's HTTP layer, changed where hooks cannot reach. With `connection`, this is all that rests on its insides.
+"""mitmproxy's HTTP layer, changed where hooks cannot reach.
 
+This, `connection` and `backlog` are all that rests on its insides.
 A body is either held whole, within limits of size and time, or streamed in bounded memory.
 """
 
 import time
+from dataclasses import dataclass
 
 from mitmproxy import flow, http
 from mitmproxy.connection import Connection, ConnectionState
@@ -27,17 +29,13 @@ TRICKLE = 1000
 """Bytes a second under which a page counts as one that may never end."""
 
 
+@dataclass
 class FlowEndedHook(commands.StartHook):
     """A request is over, whether it succeeded or not."""
 
     name = "flow_ended"
     blocking = False
-
-    def __init__(self, flow: Flow) -> None:
-        self.flow = flow
-
-    def args(self) -> list[Flow]:
-        return [self.flow]
+    flow: Flow
 
 
 class Stream(core.HttpStream):
@@ -146,16 +144,25 @@ class Stream(core.HttpStream):
         if not (isinstance(event, events.Wakeup) and self.flow.request.method != "CONNECT"):
             yield from super().passthrough(event)
 
-    def handle_protocol_error(self, event: core.RequestProtocolError | core.ResponseProtocolError) -> Commands:
-        unanswered = self.server_state in (self.state_wait_for_response_headers, self.state_consume_response_body)
-        from_origin = isinstance(event, core.ResponseProtocolError) and event.code.http_status_code() is not None
+    def handle_protocol_error(
+        self, event: core.RequestProtocolError | core.ResponseProtocolError
+    ) -> Commands:
+        unanswered = self.server_state in (
+            self.state_wait_for_response_headers,
+            self.state_consume_response_body,
+        )
+        from_origin = (
+            isinstance(event, core.ResponseProtocolError) and event.code.http_status_code() is not None
+        )
         if not (from_origin and unanswered and self.client_state == self.state_done):
             yield from super().handle_protocol_error(event)
             yield from self._end()
         elif self._may_retry(event.message):
             self._retried = True
             if (yield from self.make_server_connection()):
-                yield core.SendHttp(core.RequestHeaders(self.stream_id, self.flow.request, True), self.context.server)
+                yield core.SendHttp(
+                    core.RequestHeaders(self.stream_id, self.flow.request, True), self.context.server
+                )
                 yield core.SendHttp(core.RequestEndOfMessage(self.stream_id), self.context.server)
         else:
             yield from self._fail(event.message)
@@ -173,13 +180,13 @@ class Stream(core.HttpStream):
             assert self.flow.response
             self.flow.response.headers["connection"] = "close"
         self.child_layer = self._inside()
-        yield from self.handle_connect_finish()
+        yield from super().handle_connect_finish()
 
     def handle_connect_upstream(self) -> Commands:
         parent = _upstream_proxy.HttpUpstreamProxy.make(self.context, True)
         parent /= self._inside()
         self.child_layer = parent[0]
-        yield from self.handle_connect_finish()
+        yield from super().handle_connect_finish()
 
     def _inside(self) -> layer.Layer:
         exchange = self.flow.exchange
@@ -244,15 +251,21 @@ class Http(core.HttpLayer):
         context.client.https += (self,)
 
     def make_stream(self, stream_id: int) -> Commands:
-        for old in [key for key, stream in self.streams.items() if stream.client_state == stream.state_errored]:
+        for old in [
+            key for key, stream in self.streams.items() if stream.client_state == stream.state_errored
+        ]:
             del self.streams[old]
         self.streams[stream_id] = Stream(self.context.fork(), stream_id)
         yield from self.event_to_child(self.streams[stream_id], events.Start())
 
     def get_connection(self, event: core.GetHttpConnection, *, reuse: bool = True) -> Commands:
         """mitmproxy would keep every closed connection, and repeat a failed one's error for good."""
-        used = {stream.context.server for stream in self.streams.values()} | self.waiting_for_establishment.keys()
-        for old in [each for each in self.connections if each.state is ConnectionState.CLOSED and each not in used]:
+        used = {
+            stream.context.server for stream in self.streams.values()
+        } | self.waiting_for_establishment.keys()
+        for old in [
+            each for each in self.connections if each.state is ConnectionState.CLOSED and each not in used
+        ]:
             old.error = None
             if old.timestamp_end and old.timestamp_end < time.time() - 1:
                 del self.connections[old]

@@ -46,7 +46,12 @@ class Taps:
         """What was tapped stays so through redirects."""
         exchange, response = flow.exchange, flow.response
         assert response
-        if exchange.part and not exchange.answered and 300 <= response.status_code < 400 and "location" in response.headers:
+        if (
+            exchange.part
+            and not exchange.answered
+            and 300 <= response.status_code < 400
+            and "location" in response.headers
+        ):
             target = response.headers["location"] = urljoin(exchange.url, response.headers["location"])
             if exchange.part in (ORIGINAL, PICTURE):
                 self.visits.grant(exchange.user, frozenset({target.partition("#")[0]}), exchange.part)

@@ -14,11 +14,17 @@ class ToPortal:
         here, port = visitor.sockname[:2]
         here = here.removeprefix("::ffff:")
         self.http_connect(flow)
-        if not (exchange.for_portal or exchange.direct or (request.port == port and literal(request.host) == literal(here))):
+        if not (
+            exchange.for_portal
+            or exchange.direct
+            or (request.port == port and literal(request.host) == literal(here))
+        ):
             return
         exchange.for_portal = True
         secure = visitor.encrypted if exchange.direct else request.scheme == "https"
         proxy = f"[{here}]:{port}" if ":" in here else f"{here}:{port}"
-        request.headers[HEADER] = Caller(exchange.user, visitor.ip, not exchange.direct, secure, proxy).to_header()
+        request.headers[HEADER] = Caller(
+            exchange.user, visitor.ip, not exchange.direct, secure, proxy
+        ).to_header()
         if not request.is_http2:
             request.authority = ""

@@ -12,12 +12,14 @@ from proxy_addons.exchange import Flow, drop_headers, plain_headers
 
 OWN_TAG = '"pared-'
 PICTURE_SECONDS = 86400
-_OF_THE_BYTES = frozenset(b"content-encoding content-md5 digest content-digest repr-digest accept-ranges".split())
+_OF_THE_BYTES = frozenset(
+    b"content-encoding content-md5 digest content-digest repr-digest accept-ranges".split()
+)
 _OF_THE_CONTENT = frozenset(b"etag last-modified expires unencoded-digest content-type cache-control".split())
 _OF_A_304 = frozenset(b"content-length content-type content-encoding transfer-encoding".split())
 
 
-class Variants:
+class OwnValidators:
     def requestheaders(self, flow: Flow) -> None:
         """The origin cannot tell whether the client's copy is the variant that it would get now."""
         exchange = flow.exchange
@@ -27,6 +29,8 @@ class Variants:
             exchange.known_tags = tags
             drop_headers(flow.request.headers, frozenset({b"if-none-match", b"if-modified-since"}))
 
+
+class Variants:
     def responseheaders(self, flow: Flow) -> None:
         _announce(flow)
 

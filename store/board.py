@@ -13,7 +13,9 @@ type Note = tuple[list[Key], Any, float]
 
 class Board:
     def __init__(self) -> None:
-        self._notes: TLRUCache[Hashable, tuple[Any, float]] = TLRUCache(MOST, lambda _, kept, now: now + kept[1])
+        self._notes: TLRUCache[Hashable, tuple[Any, float]] = TLRUCache(
+            MOST, lambda _, kept, now: now + kept[1]
+        )
         self.mirrors: list[Callable[[Note], None]] = []
         """Each is told of every note put here, to pass on to other processes."""
 

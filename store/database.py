@@ -43,7 +43,7 @@ class Database:
         self, work: Callable[Concatenate[Session, P], T], *args: P.args, **named: P.kwargs
     ) -> T:
         """`call`, off the event loop."""
-        return await asyncio.to_thread(self.call, work, *args, **named)
+        return await asyncio.to_thread(lambda: self.call(work, *args, **named))
 
     def close(self) -> None:
         self.engine.dispose()
@@ -60,7 +60,9 @@ class Database:
             if current == revisions[-1]:
                 return
             if current and current not in revisions:
-                raise NewerDatabaseError("the database was written by a later release of pared; upgrade pared")
+                raise NewerDatabaseError(
+                    "the database was written by a later release of pared; upgrade pared"
+                )
 
             from alembic import command
             from alembic.config import Config

@@ -1,7 +1,12 @@
+import os
+
 import pytest
 from hypothesis import settings
 
+from store.authority import Authority
+from tests.origin import Origin, certificate_for
 from tests.programs import need
+from tests.running import Pared
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -15,3 +20,39 @@ def chromium():
     path = need("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_data_folder(tmp_path_factory):
+    """No test touches the developer's own data or settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("PARED_")]:
+            patch.delenv(name)
+        patch.setenv("PARED_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def origin():
+    with Origin() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def origin_ca(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("origin-ca"))
+
+
+@pytest.fixture(scope="session")
+def tls_origin(origin_ca):
+    with Origin(certificate_for(origin_ca, "localhost", origin_ca.file.with_name("localhost.pem"))) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def pared(tmp_path_factory, origin_ca):
+    """One proxy for all tests that need no settings of their own. It reads HTTPS."""
+    with Pared(
+        tmp_path_factory.mktemp("pared"), "--https", "intercept", "--origin-ca", origin_ca.file
+    ) as proxy:
+        yield proxy

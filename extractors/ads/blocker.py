@@ -45,7 +45,7 @@ class Blocker:
 
 def compile_rules(rules: list[str]) -> bytes:
     """What `Blocker` loads."""
-    excepted = defaultdict(list)
+    excepted: dict[str, list[str]] = defaultdict(list)
     for rule in rules:
         if (found := _EXCEPTION.match(rule)) and "hide" not in rule.rpartition("$")[2]:
             sites = [site for site in (found[2] or "").split("|") if not site.startswith("~")]

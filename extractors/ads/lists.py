@@ -23,6 +23,8 @@ def read_rules(data: bytes) -> Iterator[str]:
             continue
         if not is_adblock and (found := _HOSTS_LINE.fullmatch(re.sub(r"\s+#.*", "", line))):
             names = (found[1] or found[2]).lower().split()
-            yield from (f"||{name}^" for name in names if re.fullmatch(_HOST, name) and name not in _NOT_HOSTS)
+            yield from (
+                f"||{name}^" for name in names if re.fullmatch(_HOST, name) and name not in _NOT_HOSTS
+            )
         else:
             yield line

@@ -9,7 +9,13 @@ from turbohtml import Element, SelectorSyntaxError
 from extractors.ads.blocker import Blocker
 from extractors.page import Page
 
-_KINDS = {"script": "script", "img": "image", "iframe": "subdocument", "embed": "object", "link": "stylesheet"}
+_KINDS = {
+    "script": "script",
+    "img": "image",
+    "iframe": "subdocument",
+    "embed": "object",
+    "link": "stylesheet",
+}
 _FIRST_ATTRIBUTE = re.compile(r'[\w.#-]*\[([\w-]+)(?:[~|^$*]?="([^"\\]*)")?\][^,]*')
 
 
@@ -45,7 +51,9 @@ def _hidden_by_rules(page: Page, blocker: Blocker) -> list[Element]:
         attribute, value = _first_attribute(selector)
         return not attribute or (bool(values(attribute)) and value in joined(attribute))
 
-    selectors = blocker.hiding(page.url or "https://unknown.invalid/", set(joined("class").split()), values("id"))
+    selectors = blocker.hiding(
+        page.url or "https://unknown.invalid/", set(joined("class").split()), values("id")
+    )
     usable = [selector for selector in selectors if could_match(selector) and _is_css(selector)]
     found = page.body.select(",".join(usable)) if usable else []
     # No ad holds the page's heading and most of its text: that is a rule gone wrong.

@@ -16,7 +16,11 @@ def with_pictures_reduced(pairs: list[tuple[str, str]], settings: Settings) -> l
     is_backdrop = any("cover" in value for name, value in pairs if name in ("background", "background-size"))
 
     def reduced(name: str, url: str) -> str:
-        if "images" in filters and not url.startswith("#") and not (url.startswith("data:") and len(url) <= SYMBOL):
+        if (
+            "images" in filters
+            and not url.startswith("#")
+            and not (url.startswith("data:") and len(url) <= SYMBOL)
+        ):
             if "mask" in name or name.startswith("--"):
                 return NOTHING  # without a mask, the whole box would be painted
             return GREY if is_backdrop or (len(pairs) == 1 and name == "background-image") else "none"
@@ -26,7 +30,9 @@ def with_pictures_reduced(pairs: list[tuple[str, str]], settings: Settings) -> l
 
     def change(name: str, value: str) -> str:
         if "images" in filters and "image-set(" in value:
-            return reduced(name, "") if name != "background" else syntax.replace_urls(value, lambda _: NOTHING)
+            return (
+                reduced(name, "") if name != "background" else syntax.replace_urls(value, lambda _: NOTHING)
+            )
         return syntax.replace_urls(value, lambda url: reduced(name, url))
 
     return [(name, change(name, value) if "(" in value else value) for name, value in pairs]

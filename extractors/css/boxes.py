@@ -15,7 +15,9 @@ from extractors.screen import Screen
 
 _EQUAL_COLUMNS = re.compile(r"repeat\((\d\d?),\s*(?:minmax\(0(?:px)?,\s*1fr\)|1fr)\)|((?:1fr\s*)+)")
 _HAS_NO_WIDTH = ("inline", "contents", "table-cell", "table")
-_INLINE_TAGS = frozenset({"a", "span", "picture", "b", "i", "em", "strong", "font", "td", "th", "table", "label"})
+_INLINE_TAGS = frozenset(
+    {"a", "span", "picture", "b", "i", "em", "strong", "font", "td", "th", "table", "label"}
+)
 
 
 class Boxes:
@@ -64,7 +66,9 @@ class Boxes:
         values = self.cascade.of(element) if isinstance(element, Element) else {}
         lengths = (values.get(name, "") for name in ("height", "min-height"))
         # A phone's screen is about twice as tall as it is wide.
-        return max((self.screen.length(text.replace("vh", "vw")) or 0) * (1 + ("vh" in text)) for text in lengths)
+        return max(
+            (self.screen.length(text.replace("vh", "vw")) or 0) * (1 + ("vh" in text)) for text in lengths
+        )
 
     def _shown(self, width: float, height: float, fixed: bool) -> Shown:
         zoom = self.screen.zoom
@@ -91,15 +95,22 @@ class Boxes:
         for one in reversed(unknown):
             if one not in self.widths:
                 spans, parent = self._own_width(one), one.parent
-                inherits = self.cascade.of(one).get("position", "static") == "static" and isinstance(parent, Element)
-                self.widths[one] = (spans, self.widths[parent][1] if inherits and isinstance(parent, Element) else spans)
+                inherits = self.cascade.of(one).get("position", "static") == "static" and isinstance(
+                    parent, Element
+                )
+                self.widths[one] = (
+                    spans,
+                    self.widths[parent][1] if inherits and isinstance(parent, Element) else spans,
+                )
         return self.widths[element]
 
     def _own_width(self, element: Element) -> float:
         values, room = self.cascade.of(element), self._room(element)
         if values.get("display", "inline" if element.tag in _INLINE_TAGS else "block") in _HAS_NO_WIDTH:
             return room
-        width, limit, least = (self.screen.length(values.get(n, ""), room) for n in ("width", "max-width", "min-width"))
+        width, limit, least = (
+            self.screen.length(values.get(n, ""), room) for n in ("width", "max-width", "min-width")
+        )
         grows = not values.get("flex-grow", values.get("flex", "0")).startswith(("0", "none"))
         if not width or width < SMALLEST_BOX or grows or "flex-basis" in values:
             width = room

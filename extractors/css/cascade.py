@@ -45,7 +45,9 @@ class Cascade:
         for rule in rules:
             self._add_rule(rule, matcher)
         for element in matcher.tree.select("[style]"):
-            self._add(self._chosen(syntax.declarations(element.attr("style") or "")), [element], _INLINE, (0, 0, 0))
+            self._add(
+                self._chosen(syntax.declarations(element.attr("style") or "")), [element], _INLINE, (0, 0, 0)
+            )
         for _, elements, values in sorted(self.ranked, key=lambda entry: entry[0]):
             for element in elements:
                 self.values.setdefault(element, {}).update(values)
@@ -60,7 +62,9 @@ class Cascade:
         """Override the page's own styles."""
         self.values.setdefault(element, {}).update(values)
         own = [pair for pair in syntax.declarations(element.attr("style") or "") if pair[0] not in values]
-        element.attrs["style"] = syntax.joined(own + [(name, f"{to}!important") for name, to in values.items()])
+        element.attrs["style"] = syntax.joined(
+            own + [(name, f"{to}!important") for name, to in values.items()]
+        )
 
     def _add_rule(self, rule: Rule, matcher: Matcher) -> None:
         chosen = self._chosen(rule.declarations)
@@ -84,11 +88,17 @@ class Cascade:
         for written, text in declarations:
             if written in self.properties or written in ("inset", "overflow", "background", "all"):
                 value, important = syntax.importance(text)
-                chosen += [(*pair, important) for pair in _longhands(written, value) if pair[0] in self.properties]
+                chosen += [
+                    (*pair, important) for pair in _longhands(written, value) if pair[0] in self.properties
+                ]
         return chosen
 
     def _add(
-        self, chosen: list[tuple[str, str, bool]], elements: list[Element], layer: int, weight: tuple[int, int, int]
+        self,
+        chosen: list[tuple[str, str, bool]],
+        elements: list[Element],
+        layer: int,
+        weight: tuple[int, int, int],
     ) -> None:
         for important in {entry[2] for entry in chosen}:
             values = {name: value for name, value, flag in chosen if flag == important}

@@ -34,7 +34,11 @@ def concealed(cascade: Cascade) -> dict[Element, list[str]]:
     """Each HTML element that is concealed in its own right, with the properties that do it."""
     found = {}
     for element, values in cascade.values.items():
-        is_plain = len(values) < 3 and values.keys() <= {"display-shown", "display"} and "none" not in values.values()
+        is_plain = (
+            len(values) < 3
+            and values.keys() <= {"display-shown", "display"}
+            and "none" not in values.values()
+        )
         if not is_plain and (names := hiding(element, cascade)) and element.namespace is Namespace.HTML:
             found[element] = names
     return found
@@ -51,7 +55,11 @@ def hollow(element: Element) -> None:
         return
     needed = outermost(element.select(_STILL_WORKS))
     if element.closest("form") is None:
-        needed = [part for part in needed if "form" in part.attrs or part.tag not in ("input", "select", "textarea", "button")]
+        needed = [
+            part
+            for part in needed
+            if "form" in part.attrs or part.tag not in ("input", "select", "textarea", "button")
+        ]
     for part in needed:
         part.extract()
     element.clear()
@@ -62,7 +70,11 @@ def hollow(element: Element) -> None:
 
 def drop_bulk(page: Page, hidden: dict[Element, list[str]], cascade: Cascade) -> None:
     """Hidden text that names another element to a screen reader stays."""
-    labels = {name for one in page.tree.select("[aria-labelledby]") for name in (one.attr("aria-labelledby") or "").split()}
+    labels = {
+        name
+        for one in page.tree.select("[aria-labelledby]")
+        for name in (one.attr("aria-labelledby") or "").split()
+    }
     bulk = [
         element
         for element, names in hidden.items()

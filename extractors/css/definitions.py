@@ -41,7 +41,9 @@ def rewritten(
         if isinstance(item, str):
             kept.append(item)
         elif keep(item):
-            inner = [change(one, item) if isinstance(one, str) and one[:1] != "@" else one for one in item.items]
+            inner = [
+                change(one, item) if isinstance(one, str) and one[:1] != "@" else one for one in item.items
+            ]
             inner = rewritten([one for one in inner if one], keep, change)
             if inner or item.keyword == "@layer":
                 kept.append(Block(item.prelude, inner))
@@ -58,11 +60,15 @@ def drop_unused(sheets: list[Items], elsewhere: str) -> list[Items]:
     def only_used(text: str, _: Block) -> str:
         if "--" not in text:
             return text
-        return syntax.joined([pair for pair in syntax.declarations(text) if pair[0][:2] != "--" or pair[0] in variables])
+        return syntax.joined(
+            [pair for pair in syntax.declarations(text) if pair[0][:2] != "--" or pair[0] in variables]
+        )
 
     sheets = [rewritten(items, lambda _: True, only_used) for items in sheets]
     words = set(re.findall(r"[-\w]+", text_of(sheets)))
-    unprefixed = {block.condition for items in sheets for block in blocks(items) if block.keyword == "@keyframes"}
+    unprefixed = {
+        block.condition for items in sheets for block in blocks(items) if block.keyword == "@keyframes"
+    }
 
     def is_used(block: Block) -> bool:
         if block.keyword == "@-webkit-keyframes" and block.condition in unprefixed:

@@ -49,7 +49,9 @@ class Faces:
         found: set[Element] = set()
         for rule in rules:
             for name, value in rule.declarations:
-                if name != "content" and not (name.startswith("--") and value[:1] in "\"'" and len(value) < 30):
+                if name != "content" and not (
+                    name.startswith("--") and value[:1] in "\"'" and len(value) < 30
+                ):
                     continue
                 points = {ord(c) for text in re.findall(syntax.STRING, value) for c in syntax.unquote(text)}
                 self.glyphs |= points
@@ -57,7 +59,9 @@ class Faces:
                 if attributes or any(map(is_private, points)):
                     elements = [one for selector in rule.selectors for one in matcher.elements(selector)]
                     found.update(elements)
-                    self.glyphs.update(ord(c) for one in elements for key in attributes for c in one.attr(key) or "")
+                    self.glyphs.update(
+                        ord(c) for one in elements for key in attributes for c in one.attr(key) or ""
+                    )
         return found
 
     def _note_use(

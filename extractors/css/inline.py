@@ -17,9 +17,10 @@ from extractors.css.faces import Faces, family_of, reduce_embedded
 from extractors.css.menus import add_menu, unreachable_links
 from extractors.css.rules import ANY_WIDTH, Flattener, Rule, blocks, matching, without_dead
 from extractors.css.selectors import Matcher
-from extractors.css.sheets import Reader, Sheet
+from extractors.css.sheets import Reader
 from extractors.css.syntax import Block, Items
 from extractors.css.unstick import unstick
+from extractors.document import Sheet
 from extractors.page import Page
 from extractors.pictures.wanted import Shown
 from extractors.screen import Screen, Widths
@@ -69,10 +70,15 @@ def inline_styles(page: Page, sheets: Mapping[str, Sheet | None]) -> Styles:
     glyphs = None
     if complete:
         chosen = drop_unused(chosen, _other_uses(page))
-        families = {family_of(one) for items in chosen for one in blocks(items) if one.keyword == "@font-face"}
+        families = {
+            family_of(one) for items in chosen for one in blocks(items) if one.keyword == "@font-face"
+        }
         faces = Faces(families - {""}, _rules(chosen, screen) if families else [], matcher)
         needed = faces.icons if "fonts" in page.settings.filters else faces.named
-        chosen = [rewritten(items, lambda one: one.keyword != "@font-face" or family_of(one) in needed) for items in chosen]
+        chosen = [
+            rewritten(items, lambda one: one.keyword != "@font-face" or family_of(one) in needed)
+            for items in chosen
+        ]
         glyphs = None if page.tree.select_one("template") else faces.used()
     for owner, items in zip(owners, chosen, strict=True):
         _write(page, owner, items, glyphs)
@@ -99,14 +105,19 @@ def _other_uses(page: Page) -> str:
     """Text outside the sheets that may name a custom property or an animation."""
     parts = [one.attr("style") or "" for one in page.tree.select("[style]")]
     parts += [one.html for one in page.tree.select("template, style")]
-    parts += [str(one.attrs.copy()) for one in page.tree.select(":is([fill*='--'], [stroke*='--'], [stop-color*='--'])")]
+    parts += [
+        str(one.attrs.copy())
+        for one in page.tree.select(":is([fill*='--'], [stroke*='--'], [stop-color*='--'])")
+    ]
     return ";".join(parts) + ";"
 
 
 def _write(page: Page, owner: Element, items: Items, glyphs: frozenset[int] | None) -> None:
     def reduced(text: str, block: Block) -> str:
         if block.keyword != "@font-face":
-            return syntax.joined(with_pictures_reduced(without_dead(syntax.declarations(text)), page.settings))
+            return syntax.joined(
+                with_pictures_reduced(without_dead(syntax.declarations(text)), page.settings)
+            )
         if "fonts" not in page.settings.filters:
             return text
         return syntax.replace_urls(text, lambda url: syntax.url_token(reduce_embedded(url, glyphs)))

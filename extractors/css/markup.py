@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Comment, Element, Namespace, Text
+from turbohtml import Comment, Element, Namespace
 from turbohtml.clean import minify_css_inline
 
 from extractors.css.selectors import NAME
@@ -32,7 +32,9 @@ UNSEEN = (
     "meta:not([charset], [http-equiv], [name=viewport i], [name=referrer i], [name=color-scheme i]),"
     " link:not([rel~=stylesheet i], [rel~=icon i], [rel~=next i], [rel~=prev i]), svg metadata"
 )
-_DEFINITIONS = "svg :is(symbol, linearGradient, radialGradient, clipPath, mask, filter, pattern), svg defs > [id]"
+_DEFINITIONS = (
+    "svg :is(symbol, linearGradient, radialGradient, clipPath, mask, filter, pattern), svg defs > [id]"
+)
 _CLASS = re.compile(rf"\.({NAME})")
 _HASH = re.compile(rf"#({NAME})")
 _ATTRIBUTE = re.compile(r"(?:\[|attr\()\s*([-\w]+)")
@@ -79,7 +81,11 @@ def _used_classes(value: str, classes: set[str], tests: set[tuple[str, str]]) ->
     passed = [(sign, text) for sign, text in tests if text.lower() in value.lower()]
     if any(sign != "*" or " " in text for sign, text in passed):
         return value
-    kept = [name for name in value.split() if name.lower() in classes or any(text.lower() in name.lower() for _, text in passed)]
+    kept = [
+        name
+        for name in value.split()
+        if name.lower() in classes or any(text.lower() in name.lower() for _, text in passed)
+    ]
     return " ".join(kept)
 
 
@@ -92,7 +98,12 @@ def _is_dead(element: Element, name: str) -> bool:
 def _slim_drawings(page: Page, css: str, known: bool) -> None:
     while known and (definitions := page.tree.select(_DEFINITIONS)):
         referring = page.tree.select("[style*='#'], svg, svg *")
-        values = [value for one in referring for value in one.attrs.values() if isinstance(value, str) and "#" in value]
+        values = [
+            value
+            for one in referring
+            for value in one.attrs.values()
+            if isinstance(value, str) and "#" in value
+        ]
         text = " ".join([css, *values])
         unused = [one for one in definitions if not any(f"#{name}" in text for name in _ids(one))]
         for one in unused:

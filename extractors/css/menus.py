@@ -47,7 +47,9 @@ def unreachable_links(page: Page, hidden: dict[Element, list[str]]) -> dict[str,
             known.add(target)
             found[target] = (sum(1 for _ in link.ancestors), label)
     upper = set(sorted(found, key=lambda target: found[target][0])[: MOST_LINKS + 1])
-    return {target: label for target, (_, label) in found.items() if target in upper or not page.settings.proxied}
+    return {
+        target: label for target, (_, label) in found.items() if target in upper or not page.settings.proxied
+    }
 
 
 def _label(link: Element) -> str:
@@ -60,5 +62,7 @@ def add_menu(page: Page, links: dict[str, str]) -> None:
     if len(links) > MOST_LINKS and (rest := page.link_to(ORIGINAL)):
         links = links | {rest: "More, on the original page"}
     entries = [Element("a", {"href": target}, [Text(label)]) for target, label in links.items()]
-    page.body.append(Element("details", {"id": "pared-menu"}, [Element("summary", None, [Text("Menu")]), *entries]))
+    page.body.append(
+        Element("details", {"id": "pared-menu"}, [Element("summary", None, [Text("Menu")]), *entries])
+    )
     page.head.append(Element("style", None, [Text(STYLE)]))

@@ -16,7 +16,9 @@ _DEAD_DECLARATION = re.compile(
     r"[*_]|-(ms|o|khtml)-|-moz-(?!osx)|behavior:|-webkit-box-(flex|pack|align|direction|ordinal)"
     r"|[\w-]+:\s*(-(ms|o|moz)-|progid:|alpha\(|expression\()"
 )
-_LONG_UNPREFIXED = re.compile(r"-webkit-((?:transition|transform|animation|box-s|border|flex|align|justify|order).*)")
+_LONG_UNPREFIXED = re.compile(
+    r"-webkit-((?:transition|transform|animation|box-s|border|flex|align|justify|order).*)"
+)
 
 
 def matching(items: Items, matcher: Matcher, widths: Widths) -> Items:

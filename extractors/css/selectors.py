@@ -16,7 +16,9 @@ NAME = r"(?:[-\w\x80-\U0010ffff]++|\\[0-9a-fA-F]{1,6}\s?|\\.)++"
 _PART = re.compile(rf"([.#]{NAME})|\\.|(\[(?:[^]\"']++|{STRING})*+]?)|(::?[-\w]+)(\()?", re.DOTALL)
 _LEADING_CLASS = re.compile(r"[\w\s>-]*+([.#][-\w]++)(?![\\\x80-\U0010ffff])")
 _OPEN = re.compile(r"\[\s*open\b", re.IGNORECASE)
-_STRUCTURAL = re.compile(r":(root|(first|last|only)-(child|of-type)|nth-(last-)?(child|of-type)|not|is|where|has)")
+_STRUCTURAL = re.compile(
+    r":(root|(first|last|only)-(child|of-type)|nth-(last-)?(child|of-type)|not|is|where|has)"
+)
 _PSEUDO_ELEMENT = re.compile(r"::.*|:(before|after|first-line|first-letter)")
 
 

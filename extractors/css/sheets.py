@@ -11,6 +11,7 @@ from turbohtml import Element
 
 from extractors.css import syntax
 from extractors.css.syntax import Block, Items
+from extractors.document import Sheet
 from extractors.page import Page
 
 MAX_IMPORTS = 100
@@ -22,14 +23,6 @@ _IMPORT = re.compile(
     rf"@import\s*(?:url\(\s*({syntax.STRING}|[^)]*)\s*\)|({syntax.STRING}))\s*(layer\b(?:\(([^)]*)\))?)?\s*(.*)",
     re.IGNORECASE | re.DOTALL,
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Sheet:
-    url: str
-    """After redirects."""
-    data: bytes
-    charset: str | None
 
 
 @dataclass(slots=True)
@@ -125,7 +118,11 @@ def _rebase(items: Items, base: str, page: Page) -> None:
     def moved(reference: str) -> str:
         if reference and not reference.startswith(("#", "data:")):
             reference = _resolved(base, reference)
-            if origin.startswith("http") and reference.startswith(origin) and reference[len(origin) :][:1] != "/":
+            if (
+                origin.startswith("http")
+                and reference.startswith(origin)
+                and reference[len(origin) :][:1] != "/"
+            ):
                 reference = reference[len(origin) - 1 :]
         return syntax.url_token(reference)
 

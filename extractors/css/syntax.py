@@ -59,12 +59,16 @@ def parse(css: str) -> Items:
                 items += [part for part in before if part.startswith("@")]
                 stray += ";" * any(not part.startswith("@") for part in before)
         if brace == "{":
-            block = Block(text if in_rule else re.sub(r"^(<!--|-->|\s)+", "", text) if text[:1] in "<-" else text)
+            block = Block(
+                text if in_rule else re.sub(r"^(<!--|-->|\s)+", "", text) if text[:1] in "<-" else text
+            )
             if not stray:  # a browser reads stray punctuation into the next selector, and drops that rule
                 items.append(block)
             open_blocks.append(block)
             stray = ""
-            in_rule += bool(in_rule or text[:1] != "@" or text[:10].lower().startswith(("@font", "@p", "@count")))
+            in_rule += bool(
+                in_rule or text[:1] != "@" or text[:10].lower().startswith(("@font", "@p", "@count"))
+            )
             if len(open_blocks) > MAX_DEPTH:
                 raise ValueError("rules are nested too deeply")
             continue

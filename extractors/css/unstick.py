@@ -18,7 +18,9 @@ _SHOWN |= {"transform": "none", "translate": "none", "left": "0", "right": "0"}
 _CONSENT = re.compile(r"cookie|consent|gdpr", re.IGNORECASE)
 _COVER = re.compile(r"load(er|ing)|preload|splash|spinner|overlay|backdrop|modal|scrim", re.IGNORECASE)
 _WAITING = re.compile(r"load(er|ing)|preload|splash|spinner", re.IGNORECASE)
-_PANEL = re.compile(r"(^|[\s_-])(collapse|tab-?pane|tab-?panel|accordion\S*(body|content|panel))(\s|$)", re.IGNORECASE)
+_PANEL = re.compile(
+    r"(^|[\s_-])(collapse|tab-?pane|tab-?panel|accordion\S*(body|content|panel))(\s|$)", re.IGNORECASE
+)
 
 
 def letters(element: Element) -> int:
@@ -47,7 +49,9 @@ def _show(element: Element, hidden: dict[Element, list[str]], cascade: Cascade) 
     if names := hidden.pop(element, None):
         element.attrs.pop("hidden", None)
         shown = _SHOWN | {"display": cascade.of(element).get("display-shown", "revert")}
-        faded = ["transform"] * ("opacity" in names and cascade.of(element).get("position") not in OUT_OF_FLOW)
+        faded = ["transform"] * (
+            "opacity" in names and cascade.of(element).get("position") not in OUT_OF_FLOW
+        )
         cascade.force(element, {name: shown[name] for name in names + faded})
 
 
@@ -88,11 +92,18 @@ def _may_be_content(element: Element, seen: int) -> bool:
 
 def _show_waiting(page: Page, hidden: dict[Element, list[str]], cascade: Cascade) -> None:
     """Show what holds its place until it is faded in, and the panels of tabs and accordions."""
-    opened = {name for one in page.body.select("[aria-controls]") for name in (one.attr("aria-controls") or "").split()}
+    opened = {
+        name
+        for one in page.body.select("[aria-controls]")
+        for name in (one.attr("aria-controls") or "").split()
+    }
     for element, names in list(hidden.items()):
         position = cascade.of(element).get("position")
         if element.tag in ("img", "picture") and names == ["opacity"]:
-            show = position not in OUT_OF_FLOW or len(element.parent.select("img") if element.parent else ()) == 1
+            show = (
+                position not in OUT_OF_FLOW
+                or len(element.parent.select("img") if element.parent else ()) == 1
+            )
         elif position in OUT_OF_FLOW or element.closest("nav, header, [role=navigation], [role=dialog]"):
             show = False
         elif set(names) <= {"opacity", "visibility"}:
@@ -107,7 +118,9 @@ def _show_waiting(page: Page, hidden: dict[Element, list[str]], cascade: Cascade
 
 def _remove_covers(page: Page, hidden: dict[Element, list[str]], cascade: Cascade) -> None:
     dialogs = set(page.body.select(DIALOG))
-    floating = [one for one, values in cascade.values.items() if values.get("position") in (*OUT_OF_FLOW, "sticky")]
+    floating = [
+        one for one, values in cascade.values.items() if values.get("position") in (*OUT_OF_FLOW, "sticky")
+    ]
     covers = [
         element
         for element in floating
@@ -117,7 +130,9 @@ def _remove_covers(page: Page, hidden: dict[Element, list[str]], cascade: Cascad
     ]
     total = letters(page.body) if covers else 0
     for cover in outermost(covers):
-        if letters(cover) * 2 > total or cover.select_one("form[action] :is([type=submit i], button:not([type]))"):
+        if letters(cover) * 2 > total or cover.select_one(
+            "form[action] :is([type=submit i], button:not([type]))"
+        ):
             # It is the page, or it can be answered without scripts: it only has to get out of the way.
             parts = [one for one in cover.iter_elements() if cascade.of(one).get("position") == "fixed"]
             for element in (cover, *parts):

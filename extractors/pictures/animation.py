@@ -40,4 +40,6 @@ def lighter(image: Image.Image, size: Size, quality: float, grey: bool) -> Pictu
         stated = round(image.info.get("duration", 0))
         durations[-1] += stated if stated > 10 else 100  # as browsers play them
     options = {"duration": durations, "loop": 1 if repeats is None else repeats, "background": (0, 0, 0, 0)}
-    return save(frames[0], "WEBP", save_all=True, append_images=frames[1:], quality=quality, method=2, **options)
+    return save(
+        frames[0], "WEBP", save_all=True, append_images=frames[1:], quality=quality, method=2, **options
+    )

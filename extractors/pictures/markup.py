@@ -96,7 +96,9 @@ def _choose(offering: Element, box: Shown, screen: Screen, density: float) -> No
 def leads_to_original(image: Element) -> bool:
     around = image.closest("a[href]")
     links = (around, around.next_sibling) if around else ()
-    return any(isinstance(link, Element) and f"/.pared/{ORIGINAL}/" in (link.attr("href") or "") for link in links)
+    return any(
+        isinstance(link, Element) and f"/.pared/{ORIGINAL}/" in (link.attr("href") or "") for link in links
+    )
 
 
 def _link_original(page: Page, image: Element, box: Shown) -> None:

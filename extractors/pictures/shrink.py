@@ -15,7 +15,8 @@ from extractors.pictures.svg import is_svg, shrink_svg
 from extractors.pictures.wanted import DENSITY, Picture, Shown, Wanted
 
 EVERY_PIXEL_COUNTS = re.compile(
-    r"sprite|captcha|qr.?code|barcode|(?<![a-z])(qr|tiles?)(?![a-z])|/\d{1,2}/\d+/\d+(@2x)?\.\w+$", re.IGNORECASE
+    r"sprite|captcha|qr.?code|barcode|(?<![a-z])(qr|tiles?)(?![a-z])|/\d{1,2}/\d+/\d+(@2x)?\.\w+$",
+    re.IGNORECASE,
 )
 MIN_BYTES, MIN_ANIMATION_BYTES, MIN_SAVING = 400, 16_000, 0.1
 MOST_SPARE = 3.5

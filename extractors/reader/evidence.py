@@ -1,20 +1,19 @@
 """What can be counted on a page without any training: one row for each feature, one column for each block."""
 
 import re
-from dataclasses import dataclass
-from functools import cache
-from unicodedata import category
 
 import numpy as np
 
-from extractors.blocks import HEADINGS, HIDDEN, Layout
+from extractors.blocks import HIDDEN, Layout
 from extractors.page import Page
-from extractors.reader.names import THEMES, name_of, tokens_of
+from extractors.reader.names import THEMES, name_of, themes_of
+from extractors.reader.tokens import CAPITAL, COLON, COMMA, DIGIT, IDEOGRAPH, MONEY, OTHER, STOP, Bags
 from extractors.reader.tree import Array, Tree, numbered, running
 
 _TAGS = "p div li h1 h2 h3 h4 h5 h6 td th dt dd pre blockquote figcaption button summary"
 _TAG_NUMBER = {tag: number for number, tag in enumerate(_TAGS.split(), 1)}
 _INLINE_BIT = {"b": 1, "strong": 1, "em": 2, "i": 2, "code": 4, "time": 8, "label": 16}
+_TARGET_FORMS = {"#": 1, "j": 2, "/": 3, "h": 4}
 _PAGE_KINDS = ("Article|BlogPosting", "Product", "ItemList|CollectionPage", "Discussion|QAPage", "FAQPage")
 _URL_KINDS = (
     r"forum|thread|topic|/t/|communit|question|discuss",
@@ -23,57 +22,6 @@ _URL_KINDS = (
     r"docs?\b|manual|reference|wiki|guide|tutorial",
     r"blog|news|article|/20\d\d/",
 )
-_OPENING = 320
-"""Characters of a block that are read for its words."""
-_LETTER, _CAPITAL, _DIGIT, _STOP, _COMMA, _MONEY, _COLON, _SPACE, _OTHER = range(9)
-
-
-@cache
-def _character_kinds() -> Array:
-    """The kind of each character of the Basic Multilingual Plane."""
-    by_category = {"Lu": _CAPITAL, "Nd": _DIGIT, "Sc": _MONEY, "Zs": _SPACE}
-    by_category |= dict.fromkeys(("Ll", "Lo", "Lm", "Lt", "Mn", "Mc"), _LETTER)
-    kinds = np.array([by_category.get(category(chr(code)), _OTHER) for code in range(0x10000)], np.uint8)
-    for kind, marks in ((_STOP, ".!?。！？؟।۔።"), (_COMMA, ",;，、；،؛"), (_COLON, ":：")):
-        kinds[[ord(mark) for mark in marks]] = kind
-    return kinds
-
-
-def _codes(text: str) -> Array:
-    return np.minimum(np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32), 0xFFFF)
-
-
-def _words(texts: list[str]) -> list[str]:
-    """The words of all the texts in lower case, with "|" before those of each text."""
-    codes = _codes(("\0 " + " \0 ".join(texts)).lower())
-    kinds = _character_kinds().take(codes)
-    plain = np.where(kinds <= _CAPITAL, codes, np.where(kinds == _DIGIT, ord("0"), ord(" ")))
-    plain[codes == 0] = ord("|")
-    return _IDEOGRAPH.sub(r" \g<0> ", plain.astype("<u2").tobytes().decode("utf-16-le")).split()
-
-
-_IDEOGRAPH = re.compile("[\u3040-\u9fff]")
-
-
-@dataclass(slots=True)
-class Bags:
-    """Several bags of tokens, laid end to end. None is empty."""
-
-    tokens: list[str]
-    members: Array
-    """Places in `tokens`."""
-    starts: Array
-    lengths: Array
-
-    @classmethod
-    def of(cls, bags: list[list[str]]) -> "Bags":
-        lengths = np.array([len(bag) for bag in bags])
-        return cls(*numbered([token for bag in bags for token in bag]), lengths.cumsum() - lengths, lengths)
-
-    def mean(self, values: Array) -> Array:
-        """For each bag, the mean of its tokens' values."""
-        means: Array = np.add.reduceat(values.take(self.members, -1), self.starts, -1) / self.lengths
-        return means
 
 
 class Evidence:
@@ -93,57 +41,57 @@ class Evidence:
     def _read_text(self, page: Page, layout: Layout) -> None:
         tree, rows = self.tree, self.rows
         texts = [block.text for block in layout.blocks]
-        lengths = np.array([len(text) for text in texts])
-        kinds = _character_kinds().take(_codes("".join(texts)))
-        cells = np.repeat(tree.place * (_OTHER + 1), lengths) + kinds
-        counts = np.bincount(cells, minlength=len(texts) * (_OTHER + 1)).reshape(len(texts), -1).T
+        self.words = words = Bags.of(texts)
+        lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+        cells = np.repeat(tree.place * (OTHER + 1), lengths + 1) + words.kinds
+        counts = np.bincount(cells, minlength=len(texts) * (OTHER + 1)).reshape(len(texts), -1).T
         rows["size"] = tree.size
-        rows["capitals"], rows["digits"] = counts[_CAPITAL] / lengths, counts[_DIGIT] / lengths
-        rows["stops"], rows["commas"], rows["money"], rows["colons"] = counts[_STOP : _COLON + 1]
-        rows["symbols"] = counts[_OTHER] / lengths
-        rows["first_kind"] = kinds[lengths.cumsum() - lengths]
-        rows["last_kind"] = kinds[lengths.cumsum() - 1]
+        rows["capitals"], rows["digits"], rows["symbols"] = counts[[CAPITAL, DIGIT, OTHER]] / lengths
+        rows["stops"], rows["commas"], rows["money"], rows["colons"] = counts[[STOP, COMMA, MONEY, COLON]]
+        ends = (lengths + 1).cumsum()
+        edges = words.kinds[np.array([ends - lengths, ends - 1])]
+        rows["first_kind"], rows["last_kind"] = edges * (edges != IDEOGRAPH)
 
         _, self.same_text = numbered(texts)
         rows["copies"] = np.bincount(self.same_text)[self.same_text]
         first_copy = np.unique(self.same_text, return_index=True)[1][self.same_text]
         rows["since_copy"] = tree.place - first_copy
 
-        tokens, members = numbered(_words([text[:_OPENING].replace("\0", "") for text in texts]))
-        starts = np.flatnonzero(members == 0)
-        self.words = Bags(tokens, members, starts, np.diff(starts, append=len(members)))
         # Runs of three words that the page also has elsewhere: quotations, teasers, copies for other screens.
-        runs = (members * len(tokens) + np.roll(members, 1)) * len(tokens) + np.roll(members, 2)
-        _, first, same, uses = np.unique(runs, return_index=True, return_inverse=True, return_counts=True)
-        echoes = np.array([first[same] < np.arange(len(runs)), uses[same] > 1], float)
-        rows["said_before"], rows["said_twice"] = np.add.reduceat(echoes, starts, -1) / self.words.lengths
+        marked = np.sort(words.runs(3).astype(np.uint64) << 32 | np.arange(len(words.words), dtype=np.uint64))
+        places, again = marked & 0xFFFFFFFF, marked[1:] >> 32 == marked[:-1] >> 32
+        echoes = np.zeros((2, len(places)), bool)
+        echoes[0, places[1:][again]] = echoes[1, places[:-1][again]] = True
+        rows["said_before"], rows["said_after"] = words.mean(echoes)
+
         title = page.head.select_one("title")
-        summary = page.tree.select_one('meta[name=description i], meta[property="og:description"]')
-        for name, text in (
-            ("title", title.text if title else ""),
-            ("summary", summary.attr("content") or "" if summary else ""),
-        ):
-            wanted = set(_words([text[:_OPENING]])[1:])
-            shared = self.words.mean(np.fromiter(map(wanted.__contains__, tokens), float, len(tokens)))
-            rows[f"in_{name}"] = shared
-            rows[f"covers_{name}"] = shared * self.words.lengths / (len(wanted) + 1)
+        summary = page.head.select_one('meta[name=description i], meta[property="og:description"]')
+        about = Bags.of([title.text[:300] if title else "", (summary and summary.attr("content") or "")[:400]])
+        self.slots = (words.words >> 16).astype(np.intp)
+        """A small number for each word, which few other words of one page share."""
+        for place, name in enumerate(("title", "summary")):
+            wanted = np.zeros(1 << 16, bool)
+            wanted[about.of_text(place) >> 16] = True
+            rows[f"in_{name}"] = shared = words.mean(wanted[self.slots])
+            rows[f"covers_{name}"] = shared * words.lengths / about.lengths[place]
 
     def _read_names(self, layout: Layout) -> None:
         tree, rows, blocks = self.tree, self.rows, layout.blocks
         names = [name_of(box.element, box.tag) for box in layout.boxes]
-        for place, box in enumerate(layout.boxes):
-            if box.element in layout.unseen:
-                names[place] += " undisplayed" if box.element.matches(HIDDEN) else " unspoken"
+        for place in [place for place, box in enumerate(layout.boxes) if box.element in layout.unseen]:
+            names[place] += " undisplayed" if layout.boxes[place].element.matches(HIDDEN) else " unspoken"
         names[0] = "body"  # Its classes describe the page, not the text in it.
-        for block in blocks:
-            inner = " ".join([element.attr("class") or "" for element in block.inline[:3]])
-            names.append(f"{block.inline[-1].tag} {inner[:120]}" if block.inline else "text")
+        names += [
+            f"{inline[-1].tag} {(inline[0].attr('class') or inline[-1].attr('class') or '')[:80]}"
+            if (inline := block.inline)
+            else "text"
+            for block in blocks
+        ]
         distinct, places = numbered(names)
-        bags, themes = zip(*map(tokens_of, distinct), strict=True)
-        self.names = Bags.of(list(bags))
+        self.names = Bags.of(distinct, camel_case=True)
         self.box_name, self.inline_name = places[: -len(blocks)], places[-len(blocks) :]
 
-        own = np.array(themes)[self.box_name]
+        own = themes_of(self.names)[self.box_name]
         bits = np.arange(len(THEMES))[:, None]
         # How much of the page the nearest box of a theme holds: a "sidebar" around everything means nothing.
         nearest = tree.nearest(own >> bits & 1).take(tree.owner, -1)
@@ -155,14 +103,16 @@ class Evidence:
             for theme, share in zip(THEMES, covered, strict=True)
             if theme in ("main", "article", "comment", "post", "product", "card", "code", "review", "noscript")
         }
-        rows["tag"] = np.array([_TAG_NUMBER.get(box.tag, 0) for box in layout.boxes])[tree.owner]
-        self.heading = np.array([box.tag in HEADINGS for box in layout.boxes])[tree.owner]
+        rows["tag"] = np.array([_TAG_NUMBER.get(layout.boxes[block.box].tag, 0) for block in blocks])
+        self.heading = (rows["tag"] >= _TAG_NUMBER["h1"]) & (rows["tag"] <= _TAG_NUMBER["h6"])
         rows["heading"] = self.heading
         rows["inlines"] = np.array([len(block.inline) for block in blocks])
         rows["emphasis"] = np.array([_INLINE_BIT.get(b.inline[0].tag, 0) if b.inline else 0 for b in blocks])
 
         # Boxes are of a kind if they and their parents have the same tags and first classes.
-        _, looks = numbered([tuple(name.split(maxsplit=2)[:2]) for name in distinct])
+        openings = self.names.words.take(self.names.starts + np.array([[1], [2], [3], [4]]), mode="clip")
+        openings *= self.names.lengths > np.array([[1], [2], [3], [4]])
+        looks = np.unique(openings.sum(0), return_inverse=True)[1]
         self.look = looks[self.box_name]
         near = self.look[tree.parent] * len(distinct) + self.look
         family = (near[tree.parent] * len(distinct) + self.look)[tree.owner]
@@ -175,7 +125,7 @@ class Evidence:
         _, same = numbered(targets)
         rows["linked"] = tree.linked / tree.size
         rows["target_length"] = np.array([len(target) for target in targets])
-        rows["target_form"] = np.array([{"#": 1, "j": 2, "/": 3, "h": 4}.get(t[:1], 0) for t in targets])
+        rows["target_form"] = np.array([_TARGET_FORMS.get(target[:1], 0) for target in targets])
         rows["target_copies"] = np.bincount(same)[same] * (tree.linked > 0)
 
     def _read_shape(self, layout: Layout) -> None:

@@ -1,11 +1,11 @@
 """The inputs of the two forests. The first judges a block alone; the second also sees the first's verdicts."""
 
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
 
-from extractors.reader.evidence import Bags, Evidence
+from extractors.reader.evidence import Evidence
+from extractors.reader.tokens import Bags
 from extractors.reader.tree import Array, running
 
 
@@ -13,16 +13,16 @@ from extractors.reader.tree import Array, running
 class Lexicon:
     """How much each token speaks for (above 0) or against being content. An unknown token says nothing."""
 
-    names: dict[str, float]
-    words: dict[str, float]
+    names: Array
+    words: Array
+    """Both are indexed by the keys of `Bags`."""
 
 
-def _leanings(bags: Bags, table: dict[str, float]) -> Array:
+def _leanings(bags: Bags, table: Array) -> Array:
     """For each bag: the mean, least and greatest leaning of its tokens."""
-    values = np.fromiter(map(table.get, bags.tokens, repeat(0.0)), float, len(bags.tokens))
-    members = values[bags.members]
-    least, most = np.minimum.reduceat(members, bags.starts), np.maximum.reduceat(members, bags.starts)
-    return np.array([np.add.reduceat(members, bags.starts) / bags.lengths, least, most])
+    values = table.take(bags.keys()).sum(0, np.int16)
+    least, most = np.minimum.reduceat(values, bags.starts), np.maximum.reduceat(values, bags.starts)
+    return np.array([bags.mean(values), least, most])
 
 
 def first_features(evidence: Evidence, lexicon: Lexicon) -> dict[str, Array]:
@@ -92,10 +92,9 @@ def second_features(evidence: Evidence, chance: Array) -> dict[str, Array]:
     rows["best_steps"], rows["best_reach"] = evidence.distance_from(tree.start[best], tree.end[best])
     rows["best_fit"] = np.full(len(chance), in_box[best] / (box_weight[best] + whole))
 
-    words = evidence.words
+    words, slots = evidence.words, evidence.slots
     own = np.repeat(chance, words.lengths)
-    uses = np.bincount(words.members)[words.members]
-    elsewhere = np.bincount(words.members, own)[words.members] - own
-    echoes = np.array([elsewhere / uses, np.minimum(elsewhere, 1)])
-    rows["echo"], rows["echoed"] = np.add.reduceat(echoes, words.starts, -1) / words.lengths
+    elsewhere = np.bincount(slots, own)[slots] - own
+    echoes = np.array([elsewhere / np.bincount(slots)[slots], np.minimum(elsewhere, 1)])
+    rows["echo"], rows["echoed"] = words.mean(echoes)
     return rows

@@ -1,9 +1,10 @@
 """What a page calls its elements: the words of their classes, ids and roles, and the themes of those words."""
 
-import re
-from functools import lru_cache
-
+import numpy as np
 from turbohtml import Element
+
+from extractors.reader.tokens import Bags
+from extractors.reader.tree import Array
 
 THEMES = {
     "nav": "<nav> nav navigation navbar menu menubar submenu megamenu dropdown",
@@ -36,33 +37,31 @@ THEMES = {
     "undisplayed": "undisplayed",
     "unspoken": "unspoken",
 }
-_THEME_OF = {word: 1 << bit for bit, words in enumerate(THEMES.values()) for word in words.split()}
-_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-_LONGEST = 200
+_LONGEST = 160
+_TAG = "tag"
+"""Put before an element's tag, to tell it from the same word in a class."""
+
+
+def _theme_table() -> tuple[Array, Array]:
+    bags = Bags.of([words.replace("<", _TAG) for words in THEMES.values()])
+    bits = np.repeat(1 << np.arange(len(THEMES)), bags.lengths)
+    bits[bags.starts] = 0
+    order = bags.words.argsort()
+    return bags.words[order], bits[order]
+
+
+_THEME_WORDS, _THEME_BITS = _theme_table()
 
 
 def name_of(element: Element, tag: str) -> str:
+    if not element.attrs:
+        return _TAG + tag
     attr = element.attr
-    name = f"{tag} {attr('class') or ''} {attr('id') or ''} {attr('role') or ''} {attr('itemprop') or ''}"
-    return f"{name[:_LONGEST]} {(attr('data-testid') or attr('aria-label') or '')[:40]}"
+    more = attr("itemprop") or attr("role") or attr("data-testid") or attr("aria-label") or ""
+    return f"{_TAG}{tag} {(attr('class') or '')[:_LONGEST]} {(attr('id') or '')[:40]} {more[:40]}"
 
 
-@lru_cache(maxsize=8192)
-def _split(part: str) -> tuple[tuple[str, ...], int]:
-    words = [word.lower() for word in _WORD.findall(part)]
-    themes = 0
-    for word in words:
-        themes |= _THEME_OF.get(word, 0)
-    return (*words, "-".join(words)) if len(words) > 1 else tuple(words), themes
-
-
-def tokens_of(name: str) -> tuple[list[str], int]:
-    """A name's tag, its words and its whole classes; and a bit for each of their themes."""
-    tag, *parts = name.split()
-    tokens = [f"<{tag}>"]
-    themes = _THEME_OF.get(tokens[0], 0)
-    for part in parts:
-        words, more = _split(part)
-        tokens += words
-        themes |= more
-    return tokens, themes
+def themes_of(names: Bags) -> Array:
+    """For each name, a bit for each theme that it has."""
+    places = np.minimum(_THEME_WORDS.searchsorted(names.words), len(_THEME_WORDS) - 1)
+    return np.bitwise_or.reduceat(_THEME_BITS[places] * (_THEME_WORDS[places] == names.words), names.starts)

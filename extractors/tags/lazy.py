@@ -53,8 +53,12 @@ def _is_twin(image: Element, fallback: Element) -> bool:
     theirs = {twin.attr("src") for twin in fallback.select("img")}
     if any(image.attr(name) in theirs for name in image.attrs):
         return True
-    waits = not is_web(image.attr("src") or "") or any(_LATE_SOURCE.fullmatch(n) for n in image.attrs if n != "src")
-    return waits and any((twin.attr("alt") or "") == (image.attr("alt") or "") for twin in fallback.select("img"))
+    waits = not is_web(image.attr("src") or "") or any(
+        _LATE_SOURCE.fullmatch(n) for n in image.attrs if n != "src"
+    )
+    return waits and any(
+        (twin.attr("alt") or "") == (image.attr("alt") or "") for twin in fallback.select("img")
+    )
 
 
 def _promote(element: Element) -> None:

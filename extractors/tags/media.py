@@ -20,7 +20,10 @@ def link_media(page: Page) -> None:
 
 def source_of(element: Element) -> str:
     """The first web address that the element or its children name as their content."""
-    holders = [element, *element.select("source, embed, param:is([name=movie i], [name=src i], [name=url i])")]
+    holders = [
+        element,
+        *element.select("source, embed, param:is([name=movie i], [name=src i], [name=url i])"),
+    ]
     found = (holder.attr(name) or "" for holder in holders for name in ("src", "data", "data-src", "value"))
     return next(filter(is_web, found), "")
 

@@ -26,7 +26,9 @@ def remove_scripts(page: Page) -> None:
     links = [make_link(page, url, label("script", file_name(url))) for url in sources if is_web(url)]
     if links and page.body.tag == "body":
         items = Element("ul", None, [Element("li", None, [link]) for link in links])
-        page.body.append(Element("details", {"class": "pared"}, [Element("summary", None, [Text("Scripts")]), items]))
+        page.body.append(
+            Element("details", {"class": "pared"}, [Element("summary", None, [Text("Scripts")]), items])
+        )
 
 
 def _apply_late_styles(page: Page) -> None:
@@ -49,7 +51,9 @@ def _remove_handlers(page: Page) -> None:
 
 def _keep_submittable(form: Element) -> None:
     """Give a form that only a script could send a button that sends it."""
-    if form.select_one("input:is([type=submit i], [type=image i]), button:not([type=button i], [type=reset i])"):
+    if form.select_one(
+        "input:is([type=submit i], [type=image i]), button:not([type=button i], [type=reset i])"
+    ):
         return
     if form.select_one("select[name], textarea[name], input[name]:not([type=hidden i])") or (
         form.attr("action") and form.select_one("input[name]") and form.select_one("button, [type=button i]")

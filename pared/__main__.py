@@ -1,0 +1,3 @@
+from pared.cli import main
+
+main()

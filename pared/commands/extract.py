@@ -1,0 +1,83 @@
+"""`pared extract`."""
+
+import asyncio
+import sys
+from contextlib import AsyncExitStack
+from typing import Annotated
+
+import typer
+
+from extractors.document import Document
+from extractors.settings import Settings, View
+from pared.config import Config
+from pared.faults import StopError
+from pared.inputs import Row, answer_lines, is_url, read_page
+from pared.options import ROUTE, configured
+
+app = typer.Typer()
+
+
+@app.command()
+@configured("level", "filter_list", "data_dir", *ROUTE)
+def extract(
+    config: Config,
+    source: Annotated[
+        str | None, typer.Argument(metavar="FILE|URL", help="The page; - reads standard input.")
+    ] = None,
+    view: Annotated[View, typer.Option(case_sensitive=False, help="How the page is shown.")] = View.PAGE,
+    url: Annotated[str, typer.Option(metavar="BASE", help="The address that a file came from.")] = "",
+    jsonl: Annotated[
+        bool, typer.Option("--jsonl", help='Read {"id","url","html"} lines on standard input.')
+    ] = False,
+) -> None:
+    """Write a page as the proxy would send it."""
+    if jsonl == (source is not None):
+        raise StopError("give either a file or URL, or --jsonl")
+    if not asyncio.run(_extract(config, Settings(config.level, view, config.ladder), source, url)):
+        raise typer.Exit(1)
+
+
+async def _extract(config: Config, settings: Settings, source: str | None, base: str) -> bool:
+    from pared.storage import compiled_lists
+    from pipeline.bodies import Body, Delivery
+    from pipeline.core import Pipeline
+    from pipeline.workers import WorkError
+    from store.cache import Cache
+
+    async def rewritten(page: Document) -> bytes:
+        assert isinstance(page.data, bytes)
+        body = Body(page.data, page.media_type, charset=page.charset)
+        try:
+            result = (
+                await pipeline.page(body, page.url, settings, Delivery()) if settings.changes_pages else None
+            )
+        except WorkError as error:
+            raise StopError(f"cannot extract {source or 'this page'}: {error}") from None
+        if result and result.body:
+            return result.body.data
+        if settings.view is not View.PAGE:
+            raise StopError(f"{source or 'this'} is not a page")
+        return page.data
+
+    async def row(page: Document) -> Row:
+        return {
+            "text" if settings.view is View.TEXT else "html": (await rewritten(page)).decode(errors="replace")
+        }
+
+    async with AsyncExitStack() as stack:
+        route, client = config.make_route(), None
+        if source and is_url(source):
+            from outbound.client import open_client
+
+            client = await stack.enter_async_context(open_client(route.allowing(source.strip())))
+        ads = (
+            compiled_lists(config) if "ads" in settings.filters and "reader" not in settings.filters else None
+        )
+        pipeline = Pipeline(Cache(None, 0), ads, client)
+        stack.push_async_callback(pipeline.close)
+        await pipeline.pages.warm()
+        if source is None:
+            return await answer_lines(row, ahead=2 * pipeline.pages.size)
+        output = await rewritten(await read_page(source, route, base))
+        sys.stdout.buffer.write(output + (b"\n" if settings.view is View.TEXT else b""))
+        return True

@@ -1,0 +1,145 @@
+"""Every setting. A flag wins over a `PARED_` variable, and that over the configuration file."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from ipaddress import ip_network
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import platformdirs
+import webencodings
+from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyAddress, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
+
+from extractors.levels import MIDDLE, Ladder, Level
+from monitor.policy import Side
+from outbound.destinations import Destinations, Network
+from outbound.route import Route
+from pared.faults import StopError
+from pipeline.faults import describe
+from pipeline.preferences import Https, Listed, Site, Word
+from portal.limits import Limits, Size
+
+
+def _file(path: Path) -> Path:
+    if not path.expanduser().is_file():
+        raise ValueError("takes a file that exists")
+    return path.expanduser().absolute()
+
+
+def _proxy_url(text: str) -> str:
+    url = text.strip() if "://" in text else f"http://{text.strip()}"
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("takes the URL of an HTTP proxy, such as http://10.0.0.1:3128")
+    return parts._replace(path="", query="", fragment="").geturl()
+
+
+def _network(text: object) -> Network:
+    try:
+        return ip_network(str(text).strip(), strict=False)
+    except ValueError:
+        raise ValueError("takes addresses or networks, such as 192.168.1.0/24") from None
+
+
+File = Annotated[Path, AfterValidator(_file)]
+Files = Annotated[
+    tuple[File, ...], BeforeValidator(lambda v: v.split(os.pathsep) if isinstance(v, str) else v)
+]
+Networks = Annotated[tuple[Annotated[Network, BeforeValidator(_network)], ...], Listed]
+Order = Annotated[
+    tuple[Annotated[Level, Word], ...], Listed, AfterValidator(lambda order: Ladder(order).middle)
+]
+_PATHS = ("data_dir", "tls_cert", "origin_ca", "filter_list")
+
+
+class Config(BaseSettings, Limits):
+    model_config = SettingsConfigDict(
+        env_prefix="PARED_", enable_decoding=False, env_ignore_empty=True, frozen=True
+    )
+
+    lan: bool = Field(False, description="Listen on every interface, and admit private addresses.")
+    port: int = Field(8080, ge=0, le=65535, description="The port of proxy and portal; 0 takes a free one.")
+    listen: IPvAnyAddress | None = Field(None, description="The one address to listen on.")
+    level: Annotated[Level, Word] = Field(Level.LEAN, description="The level of users who chose none.")
+    level_order: Order = Field(MIDDLE, description="The order of no-media, no-scripts and no-images.")
+    data_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
+        default_factory=lambda: platformdirs.user_data_path("pared"),
+        description="The folder for the database, the certificate authority and the cache.",
+    )
+    cache_size: Size = Field(1_000_000_000, description="The most that the cache holds on disk, such as 1GB.")
+    filter_list: Files = Field((), description="A further Adblock Plus or hosts list, plain or gzipped.")
+    https: Annotated[Https, Word] = Field(Https.AUTO, description="Whether HTTPS is read or tunnelled.")
+    never_intercept: Annotated[tuple[Site, ...], Listed] = Field(
+        (), description="A site that is always tunnelled."
+    )
+    tls_cert: File | None = Field(
+        None, description="A PEM file with key and chain, for TLS to the proxy itself."
+    )
+    public_name: Annotated[tuple[Site, ...], Listed] = Field((), description="A host name of this proxy.")
+    require_login: bool = Field(False, description="Ask for a login on loopback and the LAN too.")
+    parent_proxy: Annotated[str, AfterValidator(_proxy_url)] | None = Field(
+        None, description="The URL of an HTTP proxy through which everything goes."
+    )
+    origin_ca: File | None = Field(None, description="A further root certificate to trust for origins.")
+    allow_destination: Networks = Field((), description="A local or private network that users may reach.")
+    cap_side: Annotated[Side, Word] = Field(Side.CLIENT, description="The link that the cap is for.")
+    source: Annotated[Literal["proxy", "interface", "capture"], Word] = Field(
+        "proxy",
+        description="What measures the link: the proxy's counters, an interface's, or packet capture.",
+    )
+    interface: str = Field("", description="The network interface that is measured, such as eth0.")
+    capture_filter: str = Field("", description="A BPF filter for packet capture, such as 'not port 22'.")
+    chromium: str = Field("", description="The Chromium program, if it is not on PATH; 'off' uses none.")
+    workers: int = Field(1, ge=1, le=256, description="How many proxy processes share the port.")
+    verbose: bool = Field(False, description="Log details of failures, which name hosts and addresses.")
+
+    @classmethod
+    def settings_customise_sources(
+        cls, settings_cls: type[BaseSettings], init_settings: PydanticBaseSettingsSource, *_: Any, **__: Any
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        """`load_config` merges the sources, so that it can say where a wrong value came from."""
+        return (init_settings,)
+
+    @property
+    def ladder(self) -> Ladder:
+        return Ladder(self.level_order)
+
+    def make_route(self) -> Route:
+        return Route(Destinations(self.allow_destination), self.parent_proxy, self.origin_ca)
+
+
+def load_config(file: Path | None, flags: Mapping[str, Any]) -> Config:
+    sources = {
+        f"in {file}": _read_file(file) if file else {},
+        "in the environment": EnvSettingsSource(Config)(),
+        "on the command line": flags,
+    }
+    try:
+        return Config(**{key: value for values in sources.values() for key, value in values.items()})
+    except ValidationError as error:
+        key = error.errors()[0]["loc"][0]
+        where = next((name for name, values in reversed(sources.items()) if key in values), "in the settings")
+        raise StopError(f"{where}, {describe(error, Config.model_fields)}") from None
+
+
+def _read_file(file: Path) -> dict[str, Any]:
+    """Keys may have any letter case and `-` or `_`. Paths are relative to the file."""
+    try:
+        table = tomllib.loads(webencodings.decode(file.expanduser().read_bytes(), "utf-8", "strict")[0])
+    except OSError as error:
+        raise StopError(f"cannot read {file}: {error.strerror}") from None
+    except ValueError as error:
+        raise StopError(f"{file} is not TOML in UTF-8: {error}") from None
+    values = {key.strip().lower().replace("-", "_").lstrip("_"): value for key, value in table.items()}
+    if len(values) < len(table):
+        raise StopError(f"{file} sets one key twice, in two spellings")
+
+    def beside(value: Any) -> Any:
+        if isinstance(value, list):
+            return [beside(item) for item in value]
+        return str(file.expanduser().parent / Path(value).expanduser()) if isinstance(value, str) else value
+
+    return values | {key: beside(values[key]) for key in _PATHS if key in values}

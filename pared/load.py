@@ -1,0 +1,27 @@
+"""The monitor, as the settings describe it."""
+
+from monitor.governor import Governor, Policy, Source
+from pared.config import Config
+from pared.faults import StopError
+
+
+def make_governor(config: Config) -> Governor:
+    """The limits are set later, by the dashboard's controls, which also know the stored ones."""
+    return Governor(Policy(default=config.ladder.rank(config.level), side=config.cap_side), _source(config))
+
+
+def _source(config: Config) -> Source | None:
+    if config.source == "proxy":
+        return None
+    if not config.interface:
+        raise StopError(f"source {config.source} needs an interface, such as --interface eth0")
+    if config.source == "interface":
+        from monitor.interface import InterfaceSource
+
+        return InterfaceSource(config.interface)
+    from monitor.capture import CaptureError, CaptureSource
+
+    try:
+        return CaptureSource(config.interface, config.capture_filter)
+    except CaptureError as error:
+        raise StopError(str(error)) from None

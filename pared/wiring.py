@@ -1,0 +1,86 @@
+"""Builds the parts of one proxy process from the settings, and takes them down again."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from extractors.ads.blocker import Blocker
+from monitor.policy import Side
+from outbound.client import open_client
+from pared.config import Config
+from pared.faults import StopError
+from pared.load import make_governor
+from pared.storage import compiled_lists, open_database
+from pipeline.core import Pipeline
+from pipeline.interception import Interception
+from pipeline.users import Users
+from pipeline.visits import Visits
+from portal.admin_limits import Controls
+from portal.services import Services
+from store import documents
+from store.accounts import Accounts
+from store.authority import Authority
+from store.board import Board
+from store.cache import Cache
+
+ITSELF = "pared"
+"""The user to whom the proxy's own fetches are counted."""
+
+
+@asynccontextmanager
+async def open_services(config: Config) -> AsyncIterator[Services]:
+    async with AsyncExitStack() as stack:
+        database, board, route = open_database(config), Board(), config.make_route()
+        stack.callback(database.close)
+        ads, governor = compiled_lists(config), make_governor(config)
+        try:
+            controls = Controls(governor, database, config.ladder, config)
+        except ValueError as error:
+            raise StopError(str(error)) from None
+        stack.push_async_callback(_save, controls)
+        await stack.enter_async_context(running(governor.run()))
+        await stack.enter_async_context(running(controls.run()))
+
+        client = open_client(route, meter=lambda size: governor.count(ITSELF, Side.ORIGIN, size))
+        stack.push_async_callback(client.aclose)
+        pipeline = Pipeline(Cache(config.data_dir / "cache", config.cache_size or 0), ads, client)
+        stack.push_async_callback(pipeline.close)
+        await pipeline.pages.warm()
+        yield Services(
+            data_dir=config.data_dir,
+            level=config.level,
+            ladder=config.ladder,
+            names=frozenset(config.public_name),
+            secret=database.call(documents.secret, "portal"),
+            database=database,
+            board=board,
+            route=route,
+            governor=governor,
+            controls=controls,
+            authority=Authority(config.data_dir),
+            accounts=Accounts(database),
+            users=Users(database, board),
+            visits=Visits(board),
+            interception=Interception(config.https, config.never_intercept, database, board),
+            blocker=Blocker(ads),
+            pipeline=pipeline,
+        )
+
+
+@asynccontextmanager
+async def running(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    """Runs `work` in the background for the length of a block."""
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+async def _save(controls: Controls) -> None:
+    with suppress(SQLAlchemyError):
+        await controls.save()

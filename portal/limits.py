@@ -1,0 +1,35 @@
+"""The limits that are both settings and controls on the dashboard."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from extractors.levels import Level
+from monitor.units import parse_rate, parse_size
+from pipeline.preferences import Word
+
+UNLIMITED = ("", "none", "off", "unlimited")
+
+
+def _amount(parse: Callable[[str], int]) -> BeforeValidator:
+    def read(value: object) -> int | None:
+        if value is None or str(value).strip().lower() in UNLIMITED:
+            return None
+        return parse(str(value))
+
+    return BeforeValidator(read, json_schema_input_type=int | str | None)
+
+
+Rate = Annotated[int | None, _amount(parse_rate)]
+Size = Annotated[int | None, _amount(parse_size)]
+
+
+class Limits(BaseModel):
+    cap: Rate = Field(None, description="The link's capacity, such as 2mbit. Levels rise to stay under it.")
+    floor: Annotated[Level, Word] = Field(Level.OFF, description="The lowest level that anyone gets.")
+    ceiling: Annotated[Level, Word] = Field(
+        Level.READER, description="The highest level that load or an allowance imposes."
+    )
+    daily_allowance: Size = Field(None, description="Each user's data for a day, such as 200MB.")
+    monthly_allowance: Size = Field(None, description="Each user's data for a calendar month, such as 3GB.")

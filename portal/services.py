@@ -1,0 +1,42 @@
+"""The parts of a running proxy, as the portal and the addons are handed them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from extractors.ads.blocker import Blocker
+from extractors.levels import Ladder, Level
+from monitor.governor import Governor
+from outbound.route import Route
+from pipeline.core import Pipeline
+from pipeline.interception import Interception
+from pipeline.users import Users
+from pipeline.visits import Visits
+from portal.admin_limits import Controls
+from store.accounts import Accounts
+from store.authority import Authority
+from store.board import Board
+from store.database import Database
+
+
+@dataclass(frozen=True, kw_only=True)
+class Services:
+    data_dir: Path
+    level: Level
+    """Of users who chose none."""
+    ladder: Ladder
+    names: frozenset[str]
+    """Host names of this proxy, beside its addresses."""
+    secret: str
+    """Signs the portal's tokens."""
+    database: Database
+    board: Board
+    route: Route
+    governor: Governor
+    controls: Controls
+    authority: Authority
+    accounts: Accounts
+    users: Users
+    visits: Visits
+    interception: Interception
+    blocker: Blocker
+    pipeline: Pipeline

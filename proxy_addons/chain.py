@@ -1,0 +1,38 @@
+"""The addons in the order in which each of mitmproxy's hooks reaches them."""
+
+from pathlib import Path
+
+from portal.services import Services
+from proxy_addons.admission import Admission
+from proxy_addons.blocking import Blocking
+from proxy_addons.caching import Caching
+from proxy_addons.counting import Counting
+from proxy_addons.extraction import Extraction
+from proxy_addons.forwarding import Forwarding, Framing
+from proxy_addons.levels import ChooseLevel
+from proxy_addons.preferences import ReadPreferences
+from proxy_addons.taps import Taps
+from proxy_addons.tls import Tls
+from proxy_addons.to_portal import ToPortal
+from proxy_addons.tunnels import Tunnels
+from proxy_addons.variants import OwnValidators, Variants
+
+
+def addons(services: Services, *, lan: bool, require_login: bool, tls_cert: Path | None) -> list[object]:
+    return [
+        Admission(services.accounts, lan, require_login),
+        ToPortal(),
+        Forwarding(services.route),
+        ReadPreferences(services.users),
+        Taps(services.visits),
+        ChooseLevel(services.level, services.ladder, services.governor, services.visits),
+        Blocking(services.blocker),
+        Tunnels(services.interception, offers_tls=tls_cert is not None),
+        Tls(services.authority, services.route, tls_cert),
+        OwnValidators(),
+        Caching(services.pipeline.origins),
+        Extraction(services.pipeline, services.visits),
+        Variants(),
+        Counting(services.governor),
+        Framing(services.route),
+    ]
