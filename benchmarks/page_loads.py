@@ -54,7 +54,7 @@ async def describe(request: Request, bodies: Path) -> dict:
     return row
 
 
-async def load(browser: Browser, url: str, port: int, record: Path) -> None:
+async def load(browser: Browser, url: str, port: int, record: Path) -> dict:
     link, finished = rig.Link(port), []
     seen = {"text": "", "zoom": 1, "pictures": []}
     async with rig.phone(browser, link) as tab:
@@ -71,13 +71,14 @@ async def load(browser: Browser, url: str, port: int, record: Path) -> None:
             await tab.screenshot(path=record.with_suffix(".png"), scale="css", timeout=8000)
         bodies = record.parents[1] / "bodies"
         requests = await asyncio.gather(*(describe(request, bodies) for request in finished))
-    record.write_text(json.dumps(seen | spent | {"requests": requests}))
+    return seen | spent | {"requests": requests}
 
 
 async def load_each(urls: dict[str, str], port: int, folder: Path) -> None:
     async with rig.chromium() as browser:
         for name, url in urls.items():
-            await load(browser, url, port, folder / f"{name}.json")
+            record = folder / f"{name}.json"
+            record.write_text(json.dumps(await load(browser, url, port, record)))
 
 
 def read(out: Path, via: str, name: str) -> dict:
@@ -130,7 +131,9 @@ def main() -> None:
                 with rig.route(via, scratch, args.filter_list) as port:
                     asyncio.run(load_each(missing, port, args.out / via))
             figures = summary(args.out, via, list(urls), [peer for peer in routes[:at] if peer in PEERS])
-            print(f"{via:11}", ", ".join(f"{name} {value:.4g}" for name, value in figures.items()), flush=True)
+            print(
+                f"{via:11}", ", ".join(f"{name} {value:.4g}" for name, value in figures.items()), flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -116,4 +116,6 @@ async def serve(addon: Replay | Decrypt, port: int, authority: str) -> None:
 
 if __name__ == "__main__":
     source, port, authority = sys.argv[1:]
-    asyncio.run(serve(Decrypt(int(source)) if source.isdigit() else Replay(Path(source)), int(port), authority))
+    asyncio.run(
+        serve(Decrypt(int(source)) if source.isdigit() else Replay(Path(source)), int(port), authority)
+    )

@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from playwright.async_api import Browser, Page, async_playwright
@@ -26,6 +27,7 @@ ZIPROXY_SETTINGS = {
     "AllowLookChange": "true",
     "MaxSize": 8 << 20,
 }
+_ADDRESSES = (f"127.1.{number // 250}.{number % 250 + 1}" for number in count())
 AGENT = (
     "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) "
     "Chrome/140.0.0.0 Mobile Safari/537.36"
@@ -104,6 +106,8 @@ class Link:
 
     def __init__(self, port: int, bits_a_second: float = 0, round_trip: float = 0) -> None:
         self.port, self.rate, self.delay = port, bits_a_second / 8, round_trip / 2
+        self.address = next(_ADDRESSES)
+        """The proxy takes each link for another user."""
         self.bytes = self.connections = 0
         self.last_used = 0.0
         self.free_at = {"up": 0.0, "down": 0.0}
@@ -112,7 +116,9 @@ class Link:
         self.connections += 1
         with suppress(OSError, asyncio.CancelledError):
             await asyncio.sleep(2 * self.delay)
-            far_in, far_out = await asyncio.open_connection("127.0.0.1", self.port)
+            far_in, far_out = await asyncio.open_connection(
+                "127.0.0.1", self.port, local_addr=(self.address, 0)
+            )
             await asyncio.gather(self.carry(near_in, far_out, "up"), self.carry(far_in, near_out, "down"))
 
     async def carry(self, source: asyncio.StreamReader, sink: asyncio.StreamWriter, way: str) -> None:
@@ -131,7 +137,10 @@ class Link:
 
     async def falls_quiet(self, pause: float = 1.2, limit: float = 12) -> None:
         self.last_used = start = time.monotonic()
-        while (left := min(self.last_used + pause, start + limit) - time.monotonic()) > 0:
+        while True:
+            left = min(self.last_used + pause, start + limit) - time.monotonic()
+            if left <= 0:
+                return
             await asyncio.sleep(left)
 
 

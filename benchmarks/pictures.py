@@ -40,7 +40,9 @@ def ssim(a: np.ndarray, b: np.ndarray) -> float:
     power = mean_a**2 + mean_b**2
     variances = window_means(a * a + b * b) - power
     covariance = window_means(a * b) - mean_a * mean_b
-    return float(np.mean((2 * mean_a * mean_b + c1) * (2 * covariance + c2) / (power + c1) / (variances + c2)))
+    return float(
+        np.mean((2 * mean_a * mean_b + c1) * (2 * covariance + c2) / (power + c1) / (variances + c2))
+    )
 
 
 def loaded(out: Path, via: str, name: str) -> dict[str, dict]:
@@ -88,7 +90,8 @@ def main() -> None:
         figures = [f"{sum(len(sent[at]) for _, sent in rows) / 1000:.0f} kB"]
         for density in DENSITIES:
             scores = [likeness(picture, sent[at], density) for picture, sent in rows]
-            figures.append(f"SSIM at {density}x: mean {mean(scores):.4f}, tenth percentile {quantiles(scores, n=10)[0]:.3f}")
+            worst = quantiles(scores, n=10)[0]
+            figures.append(f"SSIM at {density}x: mean {mean(scores):.4f}, tenth percentile {worst:.3f}")
         print(f"{via:11}", "; ".join(figures), flush=True)
 
 

@@ -38,7 +38,7 @@ class Blocker:
         """Selectors of what to hide in a page that uses these classes and ids."""
         rules = self._engine.url_cosmetic_resources(url)
         selectors = list(rules.hide_selectors)
-        if not rules.generichide:
+        if not rules.generichide:  # type: ignore[attr-defined]  # the binding's stub leaves it out
             selectors += self._engine.hidden_class_id_selectors(list(classes), list(ids), rules.exceptions)
         return selectors
 

@@ -1,4 +1,4 @@
-"""Upper bounds on the size at which pictures show, from the widths that CSS gives them and their ancestors."""
+"""Upper bounds on the size at which pictures show, from the CSS widths of them and their ancestors."""
 
 import math
 import re

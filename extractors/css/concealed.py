@@ -46,11 +46,11 @@ def concealed(cascade: Cascade) -> dict[Element, list[str]]:
 
 def outermost(elements: Iterable[Element]) -> list[Element]:
     chosen = dict.fromkeys(elements)
-    return [element for element in chosen if chosen.keys().isdisjoint(element.ancestors)]
+    return [element for element in chosen if not any(above in chosen for above in element.ancestors)]
 
 
 def hollow(element: Element) -> None:
-    """Empty a hidden element of all but what works unseen. It stays itself, since selectors count siblings."""
+    """Empty a hidden element of all but what works unseen. It stays itself: selectors count siblings."""
     if element.matches(_STILL_WORKS):
         return
     needed = outermost(element.select(_STILL_WORKS))

@@ -174,4 +174,4 @@ def _fills(values: dict[str, str]) -> bool:
 
 
 def _is_inside(element: Element, hidden: dict[Element, list[str]]) -> bool:
-    return element in hidden or not hidden.keys().isdisjoint(element.ancestors)
+    return element in hidden or any(above in hidden for above in element.ancestors)

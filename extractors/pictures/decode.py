@@ -13,7 +13,7 @@ type Size = tuple[int, int]
 
 
 def open_picture(data: bytes) -> Image.Image | None:
-    """Read the header only. None if the picture is too large, or states a density that recoding would lose."""
+    """Read the header only. None if it is too large, or states a density that recoding would lose."""
     image = Image.open(BytesIO(data), formats=FORMATS)
     if image.width * image.height > MAX_PIXELS:
         return None

@@ -10,7 +10,7 @@ DENSITY = {Quality.LOW: 1.0, Quality.MEDIUM: 2.0, Quality.HIGH: 3.0}
 
 @dataclass(frozen=True, slots=True)
 class Shown:
-    """What a page tells of a picture's displayed size. Lengths are upper bounds in CSS pixels; 0 is unknown."""
+    """What a page tells of a picture's displayed size. Lengths are upper bounds in CSS pixels, or 0."""
 
     width: int = 0
     height: int = 0
