@@ -12,6 +12,7 @@ from pared.faults import StopError
 
 COMMANDS = (
     "serve",
+    "demo",
     "extract",
     "lists",
 )

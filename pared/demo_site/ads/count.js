@@ -1,0 +1,1 @@
+new Image().src = `ads/banner.gif?seen=${encodeURIComponent(location.pathname)}`;

@@ -1,0 +1,1 @@
+document.getElementById("clock").textContent = `Scripts ran at ${new Date().toLocaleTimeString()}.`;
