@@ -1,0 +1,110 @@
+"""A running job, as its own code sees it."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from http.cookiejar import Cookie, CookieJar
+from typing import Any, NoReturn
+
+from sqlalchemy.orm import Session
+
+from harvest.jobs import terms
+from harvest.jobs.terms import Meter, Terms
+from store import jobs
+from store.database import Database
+from store.jobs import Row, StoredJob
+
+
+class Question(BaseException):
+    """Unwinds a job that must wait for its user. Like cancellation, it is no fault for the job to catch."""
+
+    def __init__(self, asked: Row) -> None:
+        self.asked = asked
+
+
+class Job:
+    """`run(job)` is called anew after a crash and after an answer; it goes on from `checkpoint`."""
+
+    def __init__(
+        self, stored: StoredJob, database: Database, given: Terms, meter: Meter | None = None
+    ) -> None:
+        self.id, self.owner, self.parameters = stored.id, stored.owner, stored.parameters
+        self.database, self.terms = database, given
+        self.checkpoint: Any = stored.checkpoint
+        """What was last saved, or None."""
+        self.answer = stored.answer
+        """The user's reply to `ask`, until the next `save`."""
+        self.report = dict(stored.report)
+        """Findings to show beside the results. `lines`, a list of sentences, appears on the job's page."""
+        self.note, self.done, self.total = stored.note, stored.done, stored.total
+        self.row_count, self.requests, self.size = stored.rows, stored.requests, stored.size
+        self.cookies = CookieJar()
+        """Saved with each checkpoint."""
+        for cookie in stored.cookies or ():
+            self.cookies.set_cookie(Cookie(**cookie, rest={}))
+        self._holder, self._payer, self._meter = stored.holder, stored.payer, meter
+        self._charged = self.size
+
+    def progress(self, note: str, done: int = 0, total: int | None = None) -> None:
+        """Costs nothing; the user sees it within a second or so."""
+        self.note, self.done, self.total = note, done, total
+
+    async def save(
+        self,
+        checkpoint: Any,
+        rows: Sequence[Row] = (),
+        *,
+        revised: Mapping[int, Row] | None = None,
+        shelves: Mapping[str, Sequence[Row]] | None = None,
+        also: Callable[[Session], object] | None = None,
+    ) -> None:
+        """In one transaction: the checkpoint, more results, and new contents for results by their number.
+
+        A checkpoint is JSON and is written whole, so what keeps growing goes on `shelves` instead.
+        `also(session)` may write to other tables.
+        """
+        cookies = [{k: v for k, v in vars(each).items() if k != "_rest"} for each in self.cookies]
+
+        def write(session: Session) -> None:
+            count = self.row_count + len(rows)
+            self.renew(session, checkpoint=checkpoint, cookies=cookies, answer=None, tries=0, rows=count)
+            for shelf, added in {jobs.RESULTS: rows, **(shelves or {})}.items():
+                jobs.append(session, self.id, shelf, added)
+            jobs.revise(session, self.id, revised or {})
+            if also:
+                also(session)
+
+        await self.database.run(write)
+        self.checkpoint, self.answer = checkpoint, None
+        self.row_count += len(rows)
+
+    def saved(self, shelf: str = jobs.RESULTS) -> Iterator[Row]:
+        return jobs.all_rows(self.database, self.id, shelf)
+
+    def ask(self, text: str, **details: Any) -> NoReturn:
+        """Wait for the user, holding no worker. What has not been saved is lost."""
+        raise Question({"text": text, **details})
+
+    async def permit(self) -> None:
+        """Call before each request. It waits while the link is near its cap, and keeps the user's limits."""
+        note = self.note
+        while self.owner != jobs.COMMAND_LINE and await self.database.run(terms.held):
+            self.note = "Waiting, since the link is busy."
+            await asyncio.sleep(1)
+        self.note = note
+        size, self._charged = self.size - self._charged, self.size
+        if self.owner != jobs.COMMAND_LINE and (
+            limit := await self.database.run(terms.spend, self._payer, self.terms.quota, 1, size)
+        ):
+            self.ask(f"Your jobs have used today's {limit}. Continue tomorrow, or stop here.", topic="limit")
+        self.requests += 1
+
+    def count(self, size: int) -> None:
+        """Bytes on the wire."""
+        self.size += size
+        if self._meter:
+            self._meter(self._payer, size)
+
+    def renew(self, session: Session, /, **values: Any) -> None:
+        """Keep the lease and publish the progress, or raise `LostError`."""
+        shown = {name: getattr(self, name) for name in ("note", "done", "total", "requests", "size")}
+        jobs.renew(session, self.id, self._holder, **shown | {"report": dict(self.report)} | values)

@@ -1,0 +1,52 @@
+"""The Huey queue and its consumer."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from huey import Huey, RedisHuey, SqliteHuey
+from huey.consumer import ConsumerStopped
+from sqlalchemy.exc import OperationalError
+
+from harvest.jobs.running import release_orphans, run_job
+from harvest.jobs.terms import Meter, Terms
+from store import jobs
+from store.database import Database
+
+THREADS = 12
+"""Jobs at once in one process. They mostly wait for their hosts."""
+SWEEP_SECONDS = 0.25
+
+
+def open_queue(terms: Terms) -> Huey:
+    if terms.queue_url:
+        return RedisHuey("pared", results=False, url=terms.queue_url)
+    return SqliteHuey("pared", results=False, filename=str(terms.data_dir / "queue.db"))
+
+
+def consume(
+    database: Database, terms: Terms, until: Callable[[float], bool], meter: Meter | None = None
+) -> None:
+    """Run jobs until `until(seconds without work)` holds or a signal ends it. Call it on the main thread."""
+    huey = open_queue(terms)
+
+    def pared_job(job_id: str) -> None:
+        asyncio.run(run_job(database, job_id, terms, meter=meter))
+
+    enqueue = huey.task()(pared_job)
+    logging.getLogger("huey").setLevel(logging.WARNING)
+    consumer = huey.create_consumer(workers=THREADS, periodic=False, max_delay=1, shutdown_timeout=0)
+    consumer.start()
+    busy = time.monotonic()
+    with suppress(ConsumerStopped):
+        while not until(time.monotonic() - busy):
+            with suppress(OperationalError):
+                if database.call(jobs.count, jobs.for_workers()):
+                    busy = time.monotonic()
+                    database.call(release_orphans)
+                    for job_id in database.call(jobs.offer):
+                        enqueue(job_id)
+            consumer.loop()
+            time.sleep(SWEEP_SECONDS)

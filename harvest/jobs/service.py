@@ -1,0 +1,84 @@
+"""Jobs as the proxy sees them. They run in a process of their own, which exists only while there is work."""
+
+import asyncio
+import logging
+import pickle
+import sys
+from asyncio.subprocess import PIPE
+from collections.abc import Callable
+from contextlib import suppress
+
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+from harvest.jobs.terms import JobError, Meter, Terms, check_room, hold
+from store import jobs
+from store.database import Database
+from store.jobs import Row, StoredJob
+
+LOOK_SECONDS = 5.0
+HOLD_SECONDS = 3.0
+
+
+class Jobs:
+    def __init__(self, database: Database, terms: Terms, near_cap: Callable[[], bool], meter: Meter) -> None:
+        self.terms = terms
+        self._database, self._near_cap, self._meter = database, near_cap, meter
+        self._wanted = asyncio.Event()
+
+    async def submit(self, kind: str, owner: str, payer: str, title: str, parameters: Row) -> StoredJob:
+        """Raises `JobError` if the user has too many."""
+
+        def create(session: Session) -> StoredJob:
+            check_room(session, payer, self.terms.quota, new=True)
+            return jobs.create(session, kind, owner, payer, title, parameters)
+
+        job = await self._database.run(create)
+        self._wanted.set()
+        return job
+
+    async def reply(self, job: StoredJob, answer: Row) -> None:
+        def queue(session: Session) -> None:
+            check_room(session, job.payer, self.terms.quota, new=False)
+            if not jobs.reply(session, job.id, answer):
+                raise JobError("This job is not waiting for an answer.")
+
+        await self._database.run(queue)
+        self._wanted.set()
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        await asyncio.gather(self._staff(), self._give_way())
+
+    async def _staff(self) -> None:
+        while True:
+            self._wanted.clear()
+            with suppress(OperationalError, OSError):
+                if await self._database.run(jobs.count, jobs.for_workers()):
+                    await self._employ()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._wanted.wait(), LOOK_SECONDS)
+
+    async def _give_way(self) -> None:
+        while True:
+            with suppress(OperationalError):
+                if self._near_cap():
+                    await self._database.run(hold, HOLD_SECONDS)
+            await asyncio.sleep(1)
+
+    async def _employ(self) -> None:
+        """Run a worker until it has been idle for a while, and count its traffic."""
+        command = (sys.executable, "-P", "-m", "harvest.jobs.worker")
+        process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, process_group=0)
+        assert process.stdin and process.stdout
+        url = self._database.engine.url.render_as_string(hide_password=False)
+        try:
+            process.stdin.write(pickle.dumps((url, self.terms, logging.getLogger("pared").level)))
+            async for line in process.stdout:
+                size, _, user = line.decode().rstrip("\n").partition(" ")
+                self._meter(user, int(size))
+        finally:
+            process.stdin.close()
+            with suppress(ProcessLookupError):
+                process.terminate()
+            await process.wait()

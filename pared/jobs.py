@@ -1,0 +1,82 @@
+"""Jobs as commands run them: in this process, with a progress bar, and resumed by the same command."""
+
+import asyncio
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from sqlalchemy.orm import Session
+
+from harvest.jobs.job import Job
+from harvest.jobs.running import release_orphans, run_job
+from harvest.jobs.terms import Quota, Terms
+from outbound.route import Route
+from pared.config import Config
+from pared.storage import open_database
+from store import jobs
+from store.database import Database
+from store.jobs import COMMAND_LINE, Row, State, StoredJob
+
+RESUMED_WITHIN = 24 * 3600
+
+
+@contextmanager
+def run_here(
+    config: Config,
+    kind: str,
+    parameters: Row,
+    route: Route,
+    decide: Callable[[StoredJob], Row | None] = lambda _job: None,
+) -> Iterator[tuple[StoredJob, Iterator[Row]]]:
+    """Gives the job as it ended, and its rows. Leaving the block without an error deletes them.
+
+    `decide` answers the job's questions; None leaves it waiting. No quota applies, not even the least delay.
+    """
+    terms = Terms(config.data_dir, route, Quota(delay=0), config.chromium)
+    with closing(open_database(config)) as database:
+        job = database.call(_begin, kind, parameters)
+        if job.requests:
+            print(f"Resuming after {job.requests:,} requests.", file=sys.stderr)
+        while job.state == State.QUEUED:
+            asyncio.run(_watch(database, job.id, terms))
+            job = database.call(Session.get_one, StoredJob, job.id)
+            if job.state == State.WAITING and (answer := decide(job)) is not None:
+                database.call(jobs.reply, job.id, answer)
+                job.state = State.QUEUED
+        yield job, jobs.all_rows(database, job.id)
+        database.call(jobs.erase, job.id)
+
+
+def _begin(session: Session, kind: str, parameters: Row) -> StoredJob:
+    release_orphans(session)
+    for job in jobs.owned(session, COMMAND_LINE, StoredJob.state != State.RUNNING):
+        if job.created < time.time() - RESUMED_WITHIN:
+            jobs.erase(session, job.id)
+        elif (job.kind, job.parameters, job.state) == (kind, parameters, State.QUEUED):
+            job.tries = 0
+            return job
+    return jobs.create(session, kind, COMMAND_LINE, COMMAND_LINE, "", parameters)
+
+
+async def _watch(database: Database, job_id: str, terms: Terms) -> None:
+    started: list[Job] = []
+    columns = (BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        line = bar.add_task("", total=None)
+
+        async def show() -> None:
+            while True:
+                for job in started:
+                    words = f"{job.row_count:,} rows, {job.requests:,} requests. {job.note}"
+                    bar.update(line, description=words, completed=job.done, total=job.total)
+                await asyncio.sleep(0.2)
+
+        showing = asyncio.create_task(show())
+        try:
+            await run_job(database, job_id, terms, started=started.append)
+        finally:
+            showing.cancel()

@@ -1,0 +1,47 @@
+"""When each host may next be asked, so that all jobs together keep to its delay. Hosts are kept as hashes."""
+
+import hashlib
+import time
+
+from sqlalchemy import Double, delete, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from store.database import Base
+
+
+class Turn(Base):
+    __tablename__ = "host_turns"
+
+    host: Mapped[str] = mapped_column(primary_key=True)
+    free: Mapped[float] = mapped_column(Double)
+
+
+def take(session: Session, host: str, delay: float) -> float:
+    """0 if it is the caller's turn, which lasts for `delay`; else the seconds until the host is free."""
+    now = time.time()
+    if _set(session, host, now + delay, if_before=now):
+        return 0
+    return (session.scalar(select(Turn.free).filter_by(host=_key(host))) or now) - now
+
+
+def put_off(session: Session, host: str, seconds: float) -> None:
+    free = time.time() + seconds
+    _set(session, host, free, if_before=free)
+
+
+def forget_past(session: Session) -> None:
+    session.execute(delete(Turn).where(Turn.free < time.time()))
+
+
+def _set(session: Session, host: str, free: float, *, if_before: float) -> bool:
+    is_sqlite = session.get_bind().dialect.name == "sqlite"
+    row = (sqlite.insert(Turn) if is_sqlite else postgresql.insert(Turn)).values(host=_key(host), free=free)
+    change = row.on_conflict_do_update(
+        index_elements=["host"], set_={"free": free}, where=Turn.free < if_before
+    )
+    return session.scalar(change.returning(Turn.host)) is not None
+
+
+def _key(host: str) -> str:
+    return hashlib.sha256(host.encode()).hexdigest()[:16]
