@@ -51,6 +51,14 @@ class Step:
     raised: int = -MEMORY
 
 
+@dataclass(frozen=True, slots=True)
+class Ranks:
+    """A decision as another controller can follow it: each rank, and the seconds since it rose."""
+
+    common: tuple[int, int]
+    own: dict[str, tuple[int, int]]
+
+
 class Controller:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
@@ -74,6 +82,17 @@ class Controller:
         """Those seen in the last minute."""
         return self._habits.keys()
 
+    @property
+    def ranks(self) -> Ranks:
+        own = {user: (step.rank, self._now - step.raised) for user, step in self._own.items()}
+        return Ranks((self.common, self._now - self._common.raised), own)
+
+    def follow(self, ranks: Ranks) -> None:
+        def step(rank: int, age: int) -> Step:
+            return Step(self._bounded(rank), self._now - age)
+
+        self._common, self._own = step(*ranks.common), {user: step(*own) for user, own in ranks.own.items()}
+
     def rank(self, user: str) -> int:
         return max(self.common, self._own[user].rank) if user in self._own else self.common
 
@@ -92,7 +111,7 @@ class Controller:
         if policy.cap_bps is None:
             self._own.clear()
         for step in (self._common, *self._own.values()):
-            step.rank = max(policy.resting, min(step.rank, policy.ceiling))
+            step.rank = self._bounded(step.rank)
             if policy.cap_bps != before.cap_bps:
                 step.raised = -MEMORY
 
@@ -114,6 +133,9 @@ class Controller:
     @property
     def _equal_share(self) -> float:
         return FULL * self._cap / max(2, len(self._habits))
+
+    def _bounded(self, rank: int) -> int:
+        return max(self._policy.resting, min(rank, self._policy.ceiling))
 
     def _last(self, seconds: int) -> list[Second]:
         return list(islice(reversed(self._history), seconds))

@@ -5,8 +5,9 @@ decision is made once a second, in `tick`.
 """
 
 import asyncio
+import secrets
 import time
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
@@ -16,6 +17,7 @@ from monitor.controller import WINDOW, Controller
 from monitor.ledger import Demand, Ledger
 from monitor.pacer import Pacer
 from monitor.policy import Policy, Side
+from monitor.pool import Pool, Reading, Report
 from monitor.tick import Tick, Traffic
 
 __all__ = ["Demand", "Governor", "Point", "Policy", "Side", "Source", "Status"]
@@ -65,6 +67,7 @@ class Status:
     dropped_packets: int
     source: str
     problem: str
+    processes: int  # that share the cap
 
 
 class Governor:
@@ -79,7 +82,11 @@ class Governor:
         self.responses: Counter[tuple[str, int]] = Counter()
         self.original: Counter[tuple[str, int]] = Counter()
         self.sent: Counter[tuple[str, int]] = Counter()
+        self.mirrors: list[Callable[[Report], None]] = []
+        """Each is given a report every second, to pass on to the other processes' `receive`."""
         self._source, self._clock = source, clock
+        self._pool = Pool((time.time(), secrets.token_hex(4)))
+        self._readings = [Reading(Traffic(), source.name, source.problem)] if source else []
         self._controller, self._pacer = Controller(policy), Pacer(policy.cap_bps)
         self._window: deque[Point] = deque(maxlen=WINDOW)
         self._dropped = self._queued = 0
@@ -111,9 +118,7 @@ class Governor:
         """One finished response. The kind `page` is for a top-level document."""
         if kind == "page":
             self._tick.pages[user] += 1
-        self.responses[kind, rank] += 1
-        self.original[kind, rank] += original
-        self.sent[kind, rank] += sent
+        self._served[kind, rank].append((original, sent))
         self.ledger.add_response(user, kind, original, sent)
 
     def demand(self, user: str) -> Demand:
@@ -142,8 +147,9 @@ class Governor:
             connections_per_second=link.connections / WINDOW,
             users=len(self._controller.users),
             dropped_packets=self._dropped,
-            source=self._source.name if self._source else "proxy",
-            problem=self._source.problem if self._source else "",
+            source=", ".join(sorted({reading.source for reading in self._readings})) or "proxy",
+            problem=next((reading.problem for reading in self._readings if reading.problem), ""),
+            processes=1 + len(self._pool.others),
         )
 
     def near_cap(self) -> bool:
@@ -166,30 +172,73 @@ class Governor:
                 sampled += seconds
                 self.tick(link, seconds)
         finally:
-            self.tick()
+            self.tick(Traffic() if self._source else None)
             if self._source:
                 self._source.close()
 
     def tick(self, link: Traffic | None = None, seconds: int = 1) -> None:
         """Close the counters of the last `seconds`, and decide. `link` is the source's reading, if any."""
-        tick, used, traffic, capped = self._tick, self._used, self._traffic, self.policy.side
-        self._begin_tick()
-        self.ledger.turn_to(date.today())
-        for side in Side:
-            traffic[side].bytes = used[side].total()
-            self.totals[side] += traffic[side]
-            self.ledger.add_wire(side, used[side], charged=side == capped)
-        link = link or traffic[capped]
+        own, now = self._close(link), self._clock()
+        reports = [own, *self._pool.take(now)]
+        traffic = {
+            Side.CLIENT: sum((report.client for report in reports), Traffic()),
+            Side.ORIGIN: sum((report.origin for report in reports), Traffic()),
+        }
+        self._add_up(traffic, reports)
+        self._readings = [report.reading for report in (own, *self._pool.others) if report.reading]
+        link = capped = traffic[self.policy.side]
+        if self._readings:
+            link = sum((report.reading.traffic for report in reports if report.reading), Traffic())
         self._dropped += link.dropped
-        tick.used, tick.foreign = used[capped], self._foreign(link.bytes, traffic[capped].bytes)
+        tick = sum((report.tick for report in reports), Tick(foreign=self._foreign(link.bytes, capped.bytes)))
         self._controller.step(tick, seconds)
-        self._pacer.step(tick, self._clock(), seconds)
+        if elder := self._pool.elder:
+            self._controller.follow(elder.ranks)
+        self._pacer.divide(own.tick.paced, [report.tick.paced for report in self._pool.others])
+        self._pacer.step(tick, now, seconds)
         self._chart([link, traffic[Side.CLIENT], traffic[Side.ORIGIN]], seconds)
+        own.ranks = self._controller.ranks
+        for mirror in self.mirrors:
+            mirror(own)
+
+    def receive(self, report: Report) -> None:
+        """Take in what another process gave to its `mirrors`."""
+        self._pool.receive(report, self._clock())
+        if report is self._pool.elder:
+            self._controller.follow(report.ranks)
 
     def _begin_tick(self) -> None:
         self._tick = Tick()
         self._used: dict[Side, Counter[str]] = {side: Counter() for side in Side}
         self._traffic = {side: Traffic() for side in Side}
+        self._served: defaultdict[tuple[str, int], list[tuple[int, int]]] = defaultdict(list)
+
+    def _close(self, link: Traffic | None) -> Report:
+        """Only this process's counts go in its ledger. The others' reach it through the database."""
+        tick, used, traffic, served = self._tick, self._used, self._traffic, self._served
+        self._begin_tick()
+        self.ledger.turn_to(date.today())
+        for side in Side:
+            traffic[side].bytes = used[side].total()
+            self.ledger.add_wire(side, used[side], charged=side == self.policy.side)
+        tick.used = used[self.policy.side]
+        responses = [
+            (kind, rank, len(sizes), sum(size for size, _ in sizes), sum(size for _, size in sizes))
+            for (kind, rank), sizes in served.items()
+        ]
+        name, problem = (self._source.name, self._source.problem) if self._source else ("", "")
+        reading = Reading(link, name, problem) if link else None
+        client, origin = traffic[Side.CLIENT], traffic[Side.ORIGIN]
+        return Report(self._pool.own, tick, client, origin, responses, reading, self._controller.ranks)
+
+    def _add_up(self, traffic: dict[Side, Traffic], reports: list[Report]) -> None:
+        for side in Side:
+            self.totals[side] += traffic[side]
+        for report in reports:
+            for kind, rank, count, original, sent in report.responses:
+                self.responses[kind, rank] += count
+                self.original[kind, rank] += original
+                self.sent[kind, rank] += sent
 
     def _foreign(self, link: int, own: int) -> int:
         """The link's bytes that were not the proxy's, whose own may wait in the kernel for some seconds."""

@@ -4,7 +4,8 @@ The room is shared by user, not by flow: opening more connections gains nothing.
 RESERVE, so paced flows always move.
 """
 
-from collections import deque
+from collections import Counter, deque
+from collections.abc import Sequence
 
 from monitor.tick import Tick
 
@@ -19,11 +20,23 @@ class Pacer:
         self._recent: deque[tuple[float, float]] = deque(maxlen=10)  # each second's total and unpaced bytes
         self._link_free = 0.0  # when the link, and each user, will have paid for what they relayed
         self._user_free: dict[str, float] = {}
+        self.divide(Counter(), [])
         self.configure(cap_bps)
 
     def configure(self, cap_bps: int | None) -> None:
         self._cap = (cap_bps or 0) / 8
         self._budget = self._room()
+
+    def divide(self, here: Counter[str], others: Sequence[Counter[str]]) -> None:
+        """Share the room with other processes, given each one's paced bytes of the last second.
+
+        This one gets what they leave, and at least its users' shares. A user's is split among their processes.
+        """
+        users = here.keys() or {""}  # a flow that begins now must find room
+        places = Counter([*users, *(user for paced in others for user in paced)])
+        self._share = sum(1 / places[user] for user in users) / len(places)
+        self._elsewhere = sum(paced.total() for paced in others)
+        self._split = {user: places[user] for user in users if places[user] > 1}
 
     def step(self, tick: Tick, now: float, seconds: int = 1) -> None:
         self._recent.extend([(tick.total / seconds, tick.unpaced / seconds)] * min(seconds, 10))
@@ -38,7 +51,8 @@ class Pacer:
             self._link_free = min(max(self._link_free, now - BURST), now + 1) + size / self._budget
             if self._link_free > now:
                 sharers = len(self._user_free) + (user not in self._user_free)
-                cost = size * sharers / self._budget
+                absent = sum(1 - 1 / n for each, n in self._split.items() if each in self._user_free)
+                cost = size * (sharers - absent) * self._split.get(user, 1) / self._budget
         if spent:
             cost = max(cost, size * 8 / SPENT_BPS)
         if not cost:
@@ -51,4 +65,5 @@ class Pacer:
         target = TARGET * self._cap
         usual = target - sum(unpaced for _, unpaced in self._recent) / 10
         left_in_window = 10 * target - sum(total for total, _ in list(self._recent)[-9:])
-        return max(RESERVE * self._cap, min(usual, left_in_window))
+        room = max(RESERVE * self._cap, min(usual, left_in_window))
+        return max(self._share * room, room - self._elsewhere)

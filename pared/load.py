@@ -5,9 +5,13 @@ from pared.config import Config
 from pared.faults import StopError
 
 
-def make_governor(config: Config) -> Governor:
-    """The limits are set later, by the dashboard's controls, which also know the stored ones."""
-    return Governor(Policy(default=config.ladder.rank(config.level), side=config.cap_side), _source(config))
+def make_governor(config: Config, *, measures: bool = True) -> Governor:
+    """The limits are set later, by the dashboard's controls, which also know the stored ones.
+
+    Of the processes on one machine only one `measures` the interface, or it would count several times.
+    """
+    policy = Policy(default=config.ladder.rank(config.level), side=config.cap_side)
+    return Governor(policy, _source(config) if measures else None)
 
 
 def _source(config: Config) -> Source | None:
