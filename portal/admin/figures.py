@@ -1,13 +1,16 @@
 """What the operator is shown. The dashboard, the JSON API and `pared status` all present these models."""
 
 from datetime import timedelta
+from ipaddress import ip_address
 
 from pydantic import BaseModel, Field
 
 from extractors.levels import Level
 from monitor.policy import Side
-from portal.admin_limits import Controls
+from portal.caller import LOGIN
+from portal.controls import Controls
 from store import usage
+from store.accounts import plain_name
 
 
 class LinkStatus(BaseModel):
@@ -26,6 +29,7 @@ class LinkStatus(BaseModel):
     dropped_packets: int = Field(description="Missed by packet capture since the start.")
     source: str
     problem: str = Field(description="Why the source's last reading is incomplete, if it is.")
+    processes: int = Field(description="How many share the cap.")
 
 
 class Moment(BaseModel):
@@ -56,6 +60,17 @@ class User(BaseModel):
     daily: int | None = Field(description="The allowance in force.")
     monthly: int | None
     own_allowance: bool
+
+
+def user_named(typed: str) -> str:
+    """The user whom an operator means: an address, or a login with or without its prefix."""
+    try:
+        return str(ip_address(typed.strip()))
+    except ValueError:
+        name = plain_name(typed).removeprefix(LOGIN).strip()
+    if not name or (name.replace(".", "").isdigit() and "." in name):
+        raise ValueError(f"{typed.strip()!r} is neither an address nor a login")
+    return LOGIN + name
 
 
 def status(controls: Controls) -> LinkStatus:

@@ -1,12 +1,42 @@
-"""The governor's figures for Prometheus. No label names a user or a site, so the series stay few."""
+"""For monitoring systems. No Prometheus label names a user or a site, so the series stay few."""
 
 from collections.abc import Iterator
+from typing import Literal
 
+from fastapi import APIRouter, Response
+from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
+from pydantic import BaseModel
 
 from extractors.levels import Ladder
 from monitor.governor import Governor
+from portal.admin.access import OPERATOR_API
+from portal.web import Running
+
+router = APIRouter(tags=["monitoring"])
+
+
+class Health(BaseModel):
+    status: Literal["ok", "degraded"]
+    failing: list[Literal["database", "source"]]
+
+
+@router.get("/healthz")
+async def health(services: Running) -> Health:
+    """Always 200: users can still browse without either, so a balancer should keep sending them here."""
+    failing: list[Literal["database", "source"]] = []
+    if services.controls.failing:
+        failing.append("database")
+    if services.governor.status().problem:
+        failing.append("source")
+    return Health(status="degraded" if failing else "ok", failing=failing)
+
+
+@router.get("/metrics", dependencies=OPERATOR_API, response_class=Response)
+async def metrics(services: Running) -> Response:
+    text = generate_latest(Metrics(services.governor, services.ladder))
+    return Response(text, media_type="text/plain; version=0.0.4")
 
 
 class Metrics(Collector):
@@ -22,6 +52,7 @@ class Metrics(Collector):
             ("level", "Highest level imposed on anyone, from 0 (off) to 5 (reader)", status.rank),
             ("common_level", "Level in force for everyone", status.common_rank),
             ("users", "Users seen in the last minute", status.users),
+            ("processes", "Proxy processes that share the cap", status.processes),
             ("source_healthy", "Whether the traffic source's last reading was complete", not status.problem),
         ):
             if value is not None:
