@@ -30,12 +30,15 @@ def run_here(
     parameters: Row,
     route: Route,
     decide: Callable[[StoredJob], Row | None] = lambda _job: None,
+    *,
+    delay: float | None = None,
 ) -> Iterator[tuple[StoredJob, Iterator[Row]]]:
     """Gives the job as it ended, and its rows. Leaving the block without an error deletes them.
 
-    `decide` answers the job's questions; None leaves it waiting. No quota applies, not even the least delay.
+    `decide` answers the job's questions; None leaves it waiting. Of the quota, only the delay applies.
     """
-    terms = Terms(config.data_dir, route, Quota(delay=0), config.chromium)
+    quota = Quota(delay=config.job_delay if delay is None else delay)
+    terms = Terms(config.data_dir, route, quota, config.chromium)
     with closing(open_database(config)) as database:
         job = database.call(_begin, kind, parameters)
         if job.requests:

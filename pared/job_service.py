@@ -1,0 +1,20 @@
+"""The job service of a proxy process, from the settings."""
+
+from harvest.jobs.service import Jobs
+from harvest.jobs.terms import Quota, Terms
+from monitor.governor import Governor, Side
+from outbound.route import Route
+from pared.config import Config
+from store.database import Database
+
+
+def make_terms(config: Config, route: Route) -> Terms:
+    quota = Quota(config.jobs_at_once, config.job_requests, config.job_bytes, config.job_delay)
+    return Terms(config.data_dir, route, quota, config.chromium)
+
+
+def make_jobs(config: Config, database: Database, route: Route, governor: Governor) -> Jobs:
+    def meter(user: str, size: int) -> None:
+        governor.count(user, Side.ORIGIN, size)
+
+    return Jobs(database, make_terms(config, route), governor.near_cap, meter)
