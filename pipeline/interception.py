@@ -1,7 +1,11 @@
-"""Whether a user's HTTPS to a host is read or tunnelled."""
+"""Whether a user's HTTPS to a host is read or tunnelled. Every doubt is settled for the tunnel."""
+
+import re
+from typing import NamedTuple
 
 from cachetools import TTLCache
 from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.orm import Session
 
 from extractors.addresses import domains_of
 from pipeline.preferences import Https, Preferences
@@ -10,47 +14,94 @@ from store.board import Board
 from store.database import Database
 
 KIND = "trusts-ca"
+MOST_PROGRAMS = 20
+SURE = 3
+"""The weight of evidence at which a host counts as pinned."""
 PINNED_SECONDS = 3600
+STREAK, STREAK_SECONDS = 5, 600
+"""A program that rejects so many hosts and accepts none has lost the certificate, and is left alone."""
 _FRESH_SECONDS = 30
+
+
+class Program(NamedTuple):
+    """One browser or app of a user. Each has its own roots, so trust is proved for each."""
+
+    user: str
+    name: str
+
+    @classmethod
+    def of(cls, user: str, user_agent: str) -> "Program":
+        """An update changes only the numbers in the `User-Agent` of its CONNECT."""
+        return cls(user, re.sub(r"[^A-Za-z]+", " ", user_agent[:300]).strip())
+
+    @property
+    def is_browser(self) -> bool:
+        return self.name.startswith("Mozilla")
 
 
 class Interception:
     def __init__(self, mode: Https, never: tuple[str, ...], database: Database, board: Board) -> None:
-        self.mode, self._never, self._database, self._board = mode, frozenset(never), database, board
-        self._trusting: TTLCache[str, bool] = TTLCache(20_000, _FRESH_SECONDS)
+        self.mode, self.never, self._database, self._board = mode, frozenset(never), database, board
+        self._trusting: TTLCache[str, list[str]] = TTLCache(20_000, _FRESH_SECONDS)
 
-    async def reads(self, user: str, preferences: Preferences, host: str) -> bool:
-        domains = domains_of(host)
-        if self.mode is Https.TUNNEL or not self._never.union(preferences.tunnel).isdisjoint(domains):
+    def permits(self, preferences: Preferences, host: str) -> bool:
+        """Whether neither the operator nor the user has ruled out reading this host."""
+        return self.mode is not Https.TUNNEL and not any(
+            domain in self.never or domain in preferences.tunnel for domain in domains_of(host)
+        )
+
+    async def reads(self, program: Program, preferences: Preferences, host: str) -> bool:
+        if not self.permits(preferences, host) or self._board.get("pinned", program.user, host):
             return False
         if self.mode is Https.INTERCEPT:
             return True
         return (
             preferences.intercept
-            and not self._board.get("pinned", user, host)
-            and await self.is_trusted(user)
+            and len(self._board.get("rejected", program) or ()) < STREAK
+            and program.name in await self.trusting(program.user)
         )
 
-    async def is_trusted(self, user: str) -> bool:
-        """Whether this user's device has shown that it trusts the certificate authority."""
-        trusted: bool | None = self._board.get(KIND, user)
-        if trusted is None:
-            trusted = self._trusting.get(user)
-        if trusted is None:
+    async def trusting(self, user: str) -> list[str]:
+        """The names of this user's programs that have shown that they trust the certificate authority."""
+        names: list[str] | None = self._board.get(KIND, user)
+        if names is None:
+            names = self._trusting.get(user)
+        if names is None:
             try:
-                trusted = self._trusting[user] = bool(await self._database.run(documents.read, KIND, user))
+                names = self._trusting[user] = await self._database.run(documents.read, KIND, user) or []
             except SQLAlchemyError:
-                return False
-        return trusted
+                return []
+        return names
 
-    async def set_trusted(self, user: str, trusted: bool) -> None:
-        if trusted != await self.is_trusted(user):
-            self._board.put([(KIND, user)], trusted, _FRESH_SECONDS + 1)
-            if trusted:
-                await self._database.run(documents.write, KIND, user, True)
-            else:
-                await self._database.run(documents.erase, KIND, user)
+    async def probed(self, program: Program, *, trusts: bool) -> None:
+        if trusts != (program.name in await self.trusting(program.user)):
+            self._announce(program.user, await self._database.run(_store, program, trusts))
 
-    def rejected(self, user: str, host: str) -> None:
-        """An app that pins its certificates gets a tunnel from its next try."""
-        self._board.put([("pinned", user, host)], True, PINNED_SECONDS)
+    async def forget(self, user: str) -> None:
+        await self._database.run(documents.erase, KIND, user)
+        self._announce(user, [])
+
+    def rejected(self, program: Program, host: str, weight: int) -> None:
+        """An app that pins its certificates gets a tunnel once the evidence adds up to `SURE`."""
+        weight += self._board.get("doubted", program, host) or 0
+        self._board.put([("doubted", program, host)], weight, STREAK_SECONDS)
+        if weight >= SURE:
+            self._board.put([("pinned", program.user, host)], True, PINNED_SECONDS)
+            hosts = self._board.get("rejected", program) or ()
+            self._board.put([("rejected", program)], tuple({*hosts, host}), STREAK_SECONDS)
+
+    def accepted(self, program: Program, host: str) -> None:
+        notes = [("doubted", program, host), ("rejected", program)]
+        if any(self._board.get(*key) for key in notes):
+            self._board.put([*notes], None, 1)
+
+    def _announce(self, user: str, names: list[str]) -> None:
+        self._trusting[user] = names
+        self._board.put([(KIND, user)], names, _FRESH_SECONDS + 1)
+
+
+def _store(session: Session, program: Program, trusts: bool) -> list[str]:
+    others = [name for name in documents.lock(session, KIND, program.user, []) if name != program.name]
+    names = [*others, program.name][-MOST_PROGRAMS:] if trusts else others
+    documents.write(session, KIND, program.user, names)
+    return names

@@ -1,18 +1,21 @@
 """Decides whether a CONNECT is read or tunnelled, and which protocol comes next on a connection."""
 
 import re
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 
 from mitmproxy import tls
 from mitmproxy.proxy import layer, layers, mode_specs
 from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.layers.http import HTTPMode
 
-from pipeline.interception import Interception
+from pipeline.interception import SURE, Interception, Program
 from portal.caller import HOST
 from proxy_addons.exchange import Flow, Visitor
 from proxy_addons.streams import Http
 
+PROBE_HOST = f"probe.{HOST}"
+PIN_CHECK_SECONDS = 5
 _HANDSHAKE = b"\x16"
 _REQUEST = re.compile(rb"[A-Z]{3,10} [/*h]")
 
@@ -22,12 +25,17 @@ class Tunnels:
     interception: Interception
     offers_tls: bool
     """Whether clients may speak TLS to the proxy itself."""
+    _undecided: dict[str, tuple[Program, str]] = field(default_factory=dict)
+    """By connection: who is offered a certificate for which host, until a request shows it accepted."""
 
     async def http_connect(self, flow: Flow) -> None:
-        exchange = flow.exchange
+        exchange, host = flow.exchange, flow.request.host.lower()
+        program = Program.of(exchange.user, exchange.headers.get("user-agent", ""))
         exchange.intercept = exchange.for_portal or await self.interception.reads(
-            exchange.user, exchange.preferences, flow.request.host
+            program, exchange.preferences, host
         )
+        if exchange.intercept and exchange.visitor.connected:
+            self._undecided[exchange.visitor.id] = program, host
 
     def next_layer(self, choice: layer.NextLayer) -> None:
         context, first = choice.context, choice.data_client()
@@ -44,15 +52,33 @@ class Tunnels:
             has_parent = isinstance(visitor.proxy_mode, mode_specs.UpstreamMode)
             choice.layer = Http(context, HTTPMode.upstream if has_parent else HTTPMode.regular)
 
+    async def requestheaders(self, flow: Flow) -> None:
+        offer = self._undecided.pop(flow.exchange.visitor.id, None)
+        if offer and flow.exchange.visitor.tls_established and flow.request.scheme == "https":
+            program, host = offer
+            self.interception.accepted(program, host)
+            if host == PROBE_HOST:
+                await self.interception.probed(program, trusts=True)
+
     async def tls_failed_client(self, data: tls.TlsData) -> None:
-        visitor, target = data.context.client, data.context.server.address
-        assert isinstance(visitor, Visitor)
-        if not visitor.inside or not target or data.conn.error == "connection closed early":
+        """A browser says so when it refuses a certificate; it merely hangs up when its user has moved on."""
+        offer = self._undecided.pop(data.context.client.id, None)
+        if offer is None or data.conn.error == "connection closed early":
             return
-        if target[0] != HOST:
-            self.interception.rejected(visitor.user, target[0])
-        elif data.conn.error != "connection closed":
-            await self.interception.set_trusted(visitor.user, False)
+        program, host = offer
+        sure = data.conn.error != "connection closed" or not program.is_browser
+        if host == PROBE_HOST and sure:
+            await self.interception.probed(program, trusts=False)
+        elif host not in (HOST, PROBE_HOST):
+            self.interception.rejected(program, host, SURE if sure else 1)
+
+    def client_disconnected(self, visitor: Visitor) -> None:
+        """Some apps check their pins after the handshake, and then hang up without a word."""
+        offer = self._undecided.pop(visitor.id, None)
+        spoke = any(http.mode is HTTPMode.transparent for http in visitor.https)
+        at_once = time.time() - (visitor.timestamp_tls_setup or 0) < PIN_CHECK_SECONDS
+        if offer and at_once and not spoke and not offer[0].is_browser:
+            self.interception.rejected(*offer, 1)
 
 
 def _inside_connect(context: Context, visitor: Visitor, first: bytes) -> layer.Layer:

@@ -34,6 +34,11 @@ class Authority:
             write_whole(self.file, self.pem)
 
     @property
+    def name(self) -> str:
+        """As devices list it."""
+        return str(self.certificate.subject.get_attributes_for_oid(NameOID.COMMON_NAME)[0].value)
+
+    @property
     def fingerprint(self) -> str:
         return self.certificate.fingerprint(hashes.SHA256()).hex(":").upper()
 
