@@ -1,0 +1,56 @@
+"""The caller's own preferences and figures as JSON."""
+
+from typing import Any
+
+from fastapi import APIRouter, HTTPException
+
+from pipeline.preferences import Preferences
+from pipeline.prefs_header import Change
+from portal.preferences.controls import Control, controls
+from portal.preferences.record import Record, erase_record, read_record
+from portal.web import CHANGES, Asking, Running
+
+router = APIRouter(prefix="/api", tags=["preferences"])
+
+
+@router.get("/preferences")
+async def read_preferences(services: Running, caller: Asking) -> Preferences:
+    return await services.users.preferences(caller.user)
+
+
+@router.put("/preferences", dependencies=CHANGES)
+async def replace_preferences(services: Running, caller: Asking, wanted: Preferences) -> Preferences:
+    """What is left out returns to its default."""
+    return await services.users.change(caller.user, lambda _: wanted)
+
+
+@router.patch("/preferences", dependencies=CHANGES)
+async def change_preferences(services: Running, caller: Asking, changes: dict[str, Any]) -> Preferences:
+    """Takes any of the model's fields, and the keys of the header. What is left out stays."""
+    try:
+        return await services.users.change(caller.user, change_of(changes).applied_to)
+    except ValueError as fault:
+        raise HTTPException(422, str(fault)) from None
+
+
+@router.get("/preferences/controls")
+async def read_controls(services: Running, caller: Asking) -> list[Control]:
+    """Each preference with its label, choices and present value, for drawing menus."""
+    return controls(await services.users.preferences(caller.user), services.level, services.ladder)
+
+
+@router.get("/me")
+async def export(services: Running, caller: Asking) -> Record:
+    """The caller's preferences and figures."""
+    return await read_record(services, caller.user)
+
+
+@router.delete("/me", dependencies=CHANGES, status_code=204)
+async def erase(services: Running, caller: Asking) -> None:
+    """Erases them, but for the bytes that count towards a running allowance."""
+    await erase_record(services, caller.user)
+
+
+def change_of(values: dict[str, Any]) -> Change:
+    unset = {"level": None} if values.get("level") == "default" else {}
+    return Change(once=False, reset=False, values=values | unset)

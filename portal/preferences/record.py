@@ -1,0 +1,65 @@
+"""What pared keeps about one user: to show it, to export it and to erase it."""
+
+from datetime import date
+
+from pydantic import BaseModel, Field
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from pipeline.preferences import Preferences
+from portal.services import Services
+from store.usage import Savings, Traffic
+
+
+class Use(BaseModel):
+    used: int = Field(0, description="Bytes on the link that the operator meters.")
+    saved: int = Field(0, description="Bytes by which responses shrank. What was never fetched is not known.")
+
+
+class Record(BaseModel):
+    format: int = 1
+    user: str
+    preferences: Preferences
+    trusting: list[str] = Field(description="The browsers and apps that trust the proxy's certificate.")
+    today: Use
+    month: Use
+    days: dict[date, Use]
+
+
+async def read_record(services: Services, user: str) -> Record:
+    await services.controls.save()
+    days = await services.database.run(_days, user, services.governor.policy.side)
+    today = services.governor.ledger.today
+    month = [use for day, use in days.items() if day >= today.replace(day=1)]
+    return Record(
+        user=user,
+        preferences=await services.users.preferences(user),
+        trusting=await services.interception.trusting(user),
+        today=days.get(today, Use()),
+        month=Use(used=sum(use.used for use in month), saved=sum(use.saved for use in month)),
+        days=days,
+    )
+
+
+async def erase_record(services: Services, user: str) -> None:
+    """Bytes that count towards a running allowance stay, or erasing would refill it."""
+    allowance, today = services.governor.policy.allowance_of(user), services.governor.ledger.today
+    kept_from = today.replace(day=1) if allowance.monthly else today if allowance.daily else date.max
+    await services.users.change(user, lambda _: Preferences())
+    await services.interception.forget(user)
+    await services.controls.save()
+    await services.database.run(_erase_days, user, kept_from)
+
+
+def _days(session: Session, user: str, side: str) -> dict[date, Use]:
+    used = select(Traffic.day, Traffic.size).filter_by(owner=user, side=side)
+    saved = select(Savings.day, func.sum(Savings.original - Savings.sent)).filter_by(owner=user)
+    days = {day: Use(used=size) for day, size in session.execute(used)}
+    for day, size in session.execute(saved.group_by(Savings.day)):
+        days.setdefault(day, Use()).saved = max(0, int(size))
+    return dict(sorted(days.items()))
+
+
+def _erase_days(session: Session, user: str, kept_from: date) -> None:
+    session.execute(delete(Savings).filter_by(owner=user))
+    session.execute(delete(Traffic).where(Traffic.owner == user, Traffic.day < kept_from))

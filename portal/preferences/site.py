@@ -1,0 +1,84 @@
+"""One site's exception, and the way to a page's original. Changed pages link here from their foot."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+from pydantic import TypeAdapter
+
+from extractors.addresses import ORIGINAL, domains_of, host_of, part_url
+from extractors.levels import Level
+from pipeline.preferences import Https, Preferences, Site
+from portal.preferences.controls import level_choices
+from portal.status import status
+from portal.web import CHANGES, Asking, Running, render
+
+router = APIRouter(include_in_schema=False)
+_SITE = TypeAdapter(Site)
+
+
+@router.get("/site")
+async def show(
+    request: Request, services: Running, caller: Asking, url: str = "", host: str = ""
+) -> Response:
+    """`host` stands in for `url` when the page answered a POST, and so must not be fetched again."""
+    if not url and not host:
+        return RedirectResponse("/preferences#sites", 303)
+    host = _site(_host_of_page(url) if url else host)
+    preferences = await services.users.preferences(caller.user)
+    excepted = next((domain for domain in domains_of(host) if domain in preferences.sites), None)
+    site = excepted or (host.removeprefix("www.") if host.count(".") > 1 else host)
+    return render(
+        request,
+        "preferences/site.html",
+        url=url,
+        original=part_url(url, ORIGINAL) if url else "",
+        site=site,
+        level=preferences.sites.get(site, ""),
+        levels={"": f"as for other sites ({preferences.level or services.level})"}
+        | level_choices(services.ladder),
+        status=await status(services, caller),
+        reads_https=services.interception.mode is not Https.TUNNEL,
+        unread=site in preferences.tunnel,
+    )
+
+
+@router.post("/site", dependencies=CHANGES)
+async def save(
+    services: Running,
+    caller: Asking,
+    site: Annotated[str, Form()],
+    level: Annotated[Level | None, Form()] = None,
+    unread: Annotated[bool | None, Form()] = None,
+    url: Annotated[str, Form()] = "",
+) -> Response:
+    """Without a `level` the site has no exception."""
+    site = _site(site)
+    if url:
+        _host_of_page(url)
+
+    def change(now: Preferences) -> Preferences:
+        sites = {name: own for name, own in now.sites.items() if name != site}
+        tunnel = [name for name in now.tunnel if name != site or unread is None]
+        return now.changed(
+            {"sites": sites | ({site: level} if level else {}), "tunnel": tunnel + ([site] if unread else [])}
+        )
+
+    try:
+        await services.users.change(caller.user, change)
+    except ValueError:
+        raise HTTPException(422, "Your list of sites is full. Remove one first.") from None
+    return RedirectResponse(url or "/preferences?done=saved#sites", 303)
+
+
+def _host_of_page(url: str) -> str:
+    if not url.lower().startswith(("http://", "https://")) or not host_of(url):
+        raise HTTPException(422, "That is not the address of a web page.")
+    return host_of(url)
+
+
+def _site(typed: str) -> str:
+    try:
+        return _SITE.validate_python(typed)
+    except ValueError:
+        raise HTTPException(422, f"{typed[:80]!r} is not the name of a site, such as example.org.") from None
