@@ -74,9 +74,8 @@ def main() -> None:
 
         if "load" in parts:
             pairs = zip(measure("ziproxy", SLOW), measure("lean", SLOW), strict=True)
-            print(
-                f"lean takes {median(ours.load / theirs.load for theirs, ours in pairs):.2f} of Ziproxy's time"
-            )
+            share = median(ours.load / theirs.load for theirs, ours in pairs)
+            print(f"lean takes {share:.2f} of Ziproxy's time")
         if "reader" in parts:
             shown = sum(one.paint <= 2 for one in measure("reader", SLOW))
             print(f"{shown} of {len(urls)} reader pages show within 2 s")

@@ -26,8 +26,9 @@ def write_page(page: Page, *, xhtml: bool = False) -> bytes:
         if scriptless and page.settings.foot and page.body.select_one("a[data-p]"):
             page.body.append(Element("script", None, [Text(LOAD_IN_PLACE)]))
     if xhtml and page.tree.root is not None:
-        page.tree.root.attrs["xmlns"] = "http://www.w3.org/1999/xhtml"
-        return page.tree.encode("utf-8", Html(xml=True))
+        # The writer declares only foreign namespaces.
+        rest = page.tree.root.encode("utf-8", Html(xml=True)).removeprefix(b"<html")
+        return b'<!DOCTYPE html><html xmlns="http://www.w3.org/1999/xhtml"' + rest
     # Scripts find their way by comments, and CSS can make any white space count.
     layout = Minify(collapse_whitespace=False, strip_comments=scriptless, omit_optional_tags=scriptless)
     return page.tree.encode("utf-8", Html(layout=layout, meta_charset=True))

@@ -1,0 +1,73 @@
+import pytest
+
+from extractors.levels import Level
+from extractors.policy import scriptless_policy
+from tests.samples import PROSE, css_of, rewritten, tree_of
+
+
+def test_no_way_to_run_a_script_is_left():
+    tree = tree_of(
+        "<link rel=modulepreload href=m.js><script>a()</script><svg onload=b()><script>c()</script></svg>"
+        "<a href=' javascript:d()' onclick=e()>link</a><noscript><h2>Without scripts</h2></noscript>"
+    )
+    assert not tree.select("script, noscript, [onload], [onclick], [href*='d()'], [href='m.js']")
+    assert tree.select_one("h2").text == "Without scripts"
+
+
+@pytest.mark.parametrize(
+    "link",
+    ["rel=preload as=style onload=\"this.rel='stylesheet'\"", "rel=stylesheet media=print onload=media=''"],
+)
+def test_a_deferred_stylesheet_applies(link):
+    tree = tree_of(f"<link href=/s.css {link}>", sheets={"https://site.test/s.css": "p{color:red}"})
+    assert css_of(tree) == "p{color:red}"
+
+
+@pytest.mark.parametrize(
+    ("inside", "buttons"),
+    [
+        ("<select name=s onchange=submit()></select>", 1),
+        ("<input name=q><button type=button onclick=go()>Go</button>", 1),
+        ("<input name=q><button>Go</button>", 0),
+        ("<input type=hidden name=token>", 0),
+    ],
+)
+def test_a_form_can_still_be_sent(inside, buttons):
+    assert len(tree_of(f"<form action=/find>{inside}</form>").select("[type=submit]")) == buttons
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<div id=root></div>",
+        "<noscript>You need to enable JavaScript to run this app.</noscript><div id=app></div>",
+        "<h1>Just a moment...</h1>",
+    ],
+)
+def test_an_empty_shell_keeps_its_scripts(body):
+    result = rewritten(f"<body>{body}<script src=app.js></script>", "no-images")
+    assert result.settings.level is Level.NO_MEDIA
+    assert b"<script src=app.js" in result.data
+    assert result.policy is None
+
+
+@pytest.mark.parametrize(
+    "body", [PROSE, "<form><input name=q></form>", "<img src=comic.png>", "<p>Open.<p>9 to 5"]
+)
+def test_a_short_page_is_no_shell(body):
+    assert rewritten(f"<body>{body}<script src=app.js></script>").settings.level is Level.NO_SCRIPTS
+
+
+def test_the_policy_keeps_what_protects_the_site():
+    policy = scriptless_policy(["default-src 'self'; frame-ancestors 'none'; sandbox", "form-action 'self'"])
+    own, *kept = policy.split(", ")
+    assert own.startswith("script-src 'sha256-")
+    assert kept == ["frame-ancestors 'none'; sandbox", "form-action 'self'"]
+
+
+def test_a_legacy_page_still_sends_its_own_encoding():
+    page = "<meta charset=windows-1251><form><input name=q></form><a href='/s?q=да'>да</a>" + PROSE
+    written = rewritten(page.encode("cp1251"), "lean").data.decode()
+    assert "accept-charset=windows-1251" in written
+    assert "%E4%E0" in written
+    assert ">да<" in written

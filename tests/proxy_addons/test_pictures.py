@@ -1,0 +1,113 @@
+"""Pictures, fonts and stylesheets through a running proxy, and in a phone's browser."""
+
+import gzip
+
+import pytest
+
+from tests.running import PICTURE
+from tests.samples import PROSE, VIEWPORT, animation, font, opened, photo, saved
+
+PHOTO = saved(photo(1200, 900))
+SIZES = "[...document.images].map(image => [image.width, image.height])"
+
+
+@pytest.fixture
+def phone(pared, chromium):
+    """Opens a page at a level."""
+    context = pared.phone(chromium, device_scale_factor=2)
+
+    def visit(url, level):
+        context.set_extra_http_headers({"sec-pared-prefs": f"level={level}, once"})
+        tab = context.new_page()
+        tab.goto(url)
+        return tab
+
+    yield visit
+    context.close()
+
+
+@pytest.mark.parametrize(
+    ("body", "headers"),
+    [
+        (PHOTO, {"content_type": "image/png"}),
+        (PHOTO, {"content_type": "application/octet-stream"}),
+        (gzip.compress(PHOTO), {"content_type": "image/jpeg", "content_encoding": "gzip"}),
+    ],
+    ids=["another format", "no format", "coded"],
+)
+def test_a_picture_is_shrunk_whatever_its_labels(pared, origin, body, headers):
+    reply = pared.client().get(origin.add(body, **headers), headers=PICTURE)
+    assert reply.headers["content-type"] == "image/avif"
+    assert "content-encoding" not in reply.headers
+    assert opened(reply.content).format == "AVIF"
+    assert len(reply.content) < len(PHOTO) / 4
+
+
+def test_a_broken_gif_passes_unchanged(pared, origin):
+    broken = animation()[:30_000]
+    assert pared.client().get(origin.add(broken, "image/gif"), headers=PICTURE).content == broken
+
+
+def test_a_text_font_is_refused_and_an_icon_font_is_served(pared, origin):
+    def fetched(data):
+        return pared.client().get(origin.add(data, "font/ttf"), headers={"sec-fetch-dest": "font"})
+
+    assert fetched(font("Gazette", range(0x20, 0x17F))).status_code == 403
+    assert fetched(font("Pictos", range(0xE000, 0xE040))).content.startswith(b"wOF2")
+
+
+def test_a_stylesheet_is_fetched_once_and_without_cookies(pared, origin):
+    sheet = origin.add("p{color:red}", "text/css", cache_control="max-age=60")
+    for _ in range(2):
+        url = origin.add(f"<link rel=stylesheet href={sheet}>{PROSE}")
+        page = pared.client("level=no-scripts").get(url, headers={"cookie": "session=1"})
+        assert "<style>p{color:red}</style>" in page.text
+    assert [asked.headers["cookie"] for asked in origin.asked(sheet)] == [None]
+
+
+@pytest.mark.parametrize("level", ["lean", "no-scripts"])
+def test_the_layout_is_that_of_the_original(phone, origin, level):
+    def image(attributes=""):
+        return f"<img loading=eager src={origin.add(PHOTO, 'image/jpeg')} {attributes}>"
+
+    images = [
+        image(),
+        image("width=120"),
+        image("class=fluid"),
+        image("width=300 class=auto"),
+        image("class=tall"),
+    ]
+    images.append(image(f"srcset='{origin.add(PHOTO, 'image/jpeg')} 1200w' sizes=200px"))
+    css = "<style>.fluid{max-width:100%}.auto{width:auto}.tall{height:60px}</style>"
+    url = origin.add(VIEWPORT + css + "".join(images) + PROSE)
+    assert phone(url, level).evaluate(SIZES) == phone(url, "off").evaluate(SIZES)
+
+
+def test_a_tapped_picture_shows_in_place(phone, origin):
+    picture = origin.add(PHOTO, "image/jpeg")
+    url = origin.add(f"{VIEWPORT}{PROSE * 9}<div id=here><img src={picture} alt=Flats></div>{PROSE * 9}")
+    tab = phone(url, "no-images")
+    link = tab.get_by_text("[image: Flats]")
+    link.scroll_into_view_if_needed()
+    scrolled = tab.evaluate("scrollY")
+    assert scrolled > 0
+    assert not origin.asked(picture)
+    link.tap()
+    assert tab.wait_for_selector("#here img").evaluate("image => image.naturalWidth") >= 360
+    assert (tab.url, tab.evaluate("scrollY")) == (url, scrolled)
+
+
+def test_without_scripts_the_link_leads_to_the_picture(pared, origin):
+    client, picture = pared.client("level=no-images"), origin.add(PHOTO, "image/jpeg")
+    assert f"href={picture}" in client.get(origin.add(f"<img src={picture}>{PROSE}")).text
+    assert client.get(picture, headers=PICTURE).status_code == 403
+    assert opened(client.get(picture).content).size == (1200, 900)
+
+
+def test_a_stilled_animation_leads_to_the_original(phone, origin):
+    data = animation()
+    gif = origin.add(data, "image/gif", path="/dance.gif")
+    tab = phone(origin.add(f"{VIEWPORT}<img src={gif}>{PROSE}"), "lean")
+    with tab.expect_response(lambda reply: reply.url == gif and reply.status == 200) as tapped:
+        tab.tap("img")
+    assert tapped.value.body() == data
