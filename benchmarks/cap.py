@@ -2,37 +2,33 @@
 
     sudo python -m benchmarks.cap WARC_FOLDER --out DIR [--filter-list FILE]...
 
-Users join in stages, and each stage is judged once it has settled. DIR receives Chromium's recordings,
-each curve's seconds, and the figure. What DIR already has is used again: delete a file to measure it anew.
+Users join in stages, and each stage is judged once it has settled. The two curves are measured side by side,
+through two proxies. DIR receives each curve's seconds, the figure, and Chromium's recording of the
+pages, which a later run uses again. It takes about nine minutes.
 """
 
 import asyncio
 import json
-import os
 import time
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import fmean, median
 
 import httpx
 
 from benchmarks import cap_figure
-from benchmarks.cap_users import User, Visit, record
+from benchmarks.cap_users import User, Visit, record_all
 from benchmarks.page_loads_replay import pages
-from benchmarks.page_loads_rig import arguments, chosen, chromium, isolate, route, web
+from benchmarks.page_loads_rig import WEB, arguments, chosen, isolate, web
 from extractors.levels import Ladder, Level
 from monitor.simulation import HELD, Run, shuffled_forever
 from monitor.units import format_rate, format_size, parse_rate
+from tests.running import Pared
 
 LEVELS = Ladder().levels
-SETTLE = 45  # seconds; users who join spread their first pages over one think time
-
-
-async def record_all(urls: dict[str, str], port: int) -> dict[str, dict]:
-    async with chromium() as browser:
-        return {name: await record(browser, url, port) for name, url in urls.items()}
+SETTLE = 30  # seconds; users who join spread their first pages over one think time
 
 
 async def climb(
@@ -71,7 +67,7 @@ async def climb(
                     "page_seconds": median([visit.seconds for visit in judged] or [0]),
                 }
             )
-            print(f"{count} users: {format_rate(settled(stages[-1]).mean_bps)}, {level}", flush=True)
+            print(f"{count} users at {level}: {format_rate(settled(stages[-1]).mean_bps)}", flush=True)
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
@@ -82,19 +78,34 @@ def settled(stage: dict) -> Run:
     return Run(stage["sizes"][SETTLE:], stage["ranks"][SETTLE:], Counter())
 
 
-def report(name: str, stages: list[dict], cap: int) -> int:
-    """Print a curve. Returns the most users up to which every stage held the cap."""
+def report(name: str, stages: list[dict], cap: int) -> None:
     print(f"\n{name}\nusers | mean | 95th percentile | cap held | reversals a minute | median load | pages")
-    most, unbroken = 0, True
     for stage in stages:
         run = settled(stage)
-        unbroken = unbroken and run.held(cap) >= HELD
-        most = stage["users"] if unbroken else most
         print(
-            f"{stage['users']} | {format_rate(run.mean_bps)} | {format_rate(run.peak_bps)} | {run.held(cap):.0%} "
-            f"| {run.reversals_per_minute:.1f} | {stage['page_seconds']:.1f} s | {dict(stage['pages'])}"
+            f"{stage['users']} | {format_rate(run.mean_bps)} | {format_rate(run.peak_bps)} "
+            f"| {run.held(cap):.0%} | {run.reversals_per_minute:.1f} | {stage['page_seconds']:.1f} s "
+            f"| {dict(stage['pages'])}"
         )
-    return most
+
+
+def verdict(off: list[dict], adaptive: list[dict], cap: int) -> None:
+    """The baseline is the generous one: the users whose mean alone would fill the link."""
+    without = cap * sum(stage["users"] for stage in off) / sum(settled(stage).mean_bps for stage in off)
+    holding = [at for at, stage in enumerate(adaptive) if settled(stage).held(cap) >= HELD]
+    print(f"\nWith no extraction the mean rate reaches the cap at {without:.1f} users.")
+    if not holding:
+        print("No adaptive stage held the cap.")
+        return
+    stages = adaptive[: holding[-1] + 1]
+    most = stages[-1]["users"]
+    whole = Run(*([n for stage in stages for n in stage[key]] for key in ("sizes", "ranks")), Counter())
+    print(f"Adaptive, {most} users held the cap: {most / without:.0f} times as many.")
+    print(
+        f"Up to that number the cap held {fmean(settled(stage).held(cap) for stage in stages):.1%} of the "
+        f"settled time, and {whole.held(cap):.1%} counting the time in which users joined; "
+        f"{whole.reversals_per_minute:.2f} reversals a minute."
+    )
 
 
 def main() -> None:
@@ -102,47 +113,46 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--cap", type=parse_rate, default="2mbit")
     parser.add_argument("--think", type=float, default=30, help="mean seconds between a user's pages")
-    parser.add_argument("--seconds", type=int, default=120, help="judged in each stage")
-    parser.add_argument("--off", type=int, nargs="+", default=[1, 2, 4, 8, 12], help="users in each stage")
-    parser.add_argument(
-        "--adaptive", type=int, nargs="+", default=[2, 5, 10, 25, 60, 150, 250, 330, 400, 480]
-    )
+    parser.add_argument("--seconds", type=int, default=40, help="judged in each stage")
+    parser.add_argument("--off", type=int, nargs="+", default=[1, 2, 4, 7, 11, 16], help="users by stage")
+    parser.add_argument("--adaptive", type=int, nargs="+", default=[4, 12, 50, 130, 200, 280])
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
-    urls = chosen(pages(args.warcs), args)
+    urls, recording = list(chosen(pages(args.warcs), args).values()), args.out / "requests.json"
     isolate()
 
     with web(args.warcs) as scratch:
+        recorded = json.loads(recording.read_text()) if recording.exists() else {}
+        if missing := [url for url in urls if url not in recorded]:
+            recorded |= zip(missing, asyncio.run(record_all(missing, WEB)), strict=True)
+            recording.write_text(json.dumps(recorded))
+        print(f"Chromium's mean page load: {format_size(fmean(recorded[url]['bytes'] for url in urls))}")
+        loads = [recorded[url]["requests"] for url in urls]
+        flags = ["--https=intercept", f"--parent-proxy=http://127.0.0.1:{WEB}"]
+        flags += [f"--origin-ca={scratch / 'mitmproxy-ca-cert.pem'}"]
+        flags += [f"--filter-list={path}" for path in args.filter_list]
 
-        def measured(name: str, level: Level, measure):
-            file = args.out / f"{name}.json"
-            if not file.exists():
-                with route(level, scratch, args.filter_list) as port:
-                    file.write_text(json.dumps(asyncio.run(measure(port))))
-            return json.loads(file.read_text())
+        async def both() -> list[list[dict]]:
+            return await asyncio.gather(
+                climb(plain.port, loads, args.off, args.think, args.seconds),
+                climb(capped.port, loads, args.adaptive, args.think, args.seconds),
+            )
 
-        recorded = {}
-        for level in LEVELS:
-            recorded[level] = measured(f"requests-{level}", level, lambda port: record_all(urls, port))
-            mean = sum(load["bytes"] for load in recorded[level].values()) / len(urls)
-            print(f"{level}: Chromium's mean page load is {format_size(mean)}", flush=True)
+        with (
+            Pared(scratch / "off", *flags, "--level=off", local=False) as plain,
+            Pared(scratch / "adaptive", *flags, f"--cap={args.cap}", local=False) as capped,
+        ):
+            off, adaptive = asyncio.run(both())
+            (args.out / "stages.json").write_text(json.dumps({"off": off, "adaptive": adaptive}))
+            publish(off, adaptive, args.cap, args.out / "cap.svg")
 
-        def curve(levels: tuple[Level, ...], counts: list[int]):
-            loads = [[recorded[level][name] for level in levels] for name in urls]
-            return lambda port: climb(port, loads, counts, args.think, args.seconds)
 
-        off = measured("off", Level.OFF, curve(LEVELS[:1], args.off))
-        os.environ["PARED_CAP"] = str(args.cap)
-        adaptive = measured("adaptive", Level.LEAN, curve(LEVELS[1:], args.adaptive))
-
-    without, most = report("No extraction", off, args.cap), report("Adaptive", adaptive, args.cap)
-    by_mean = args.cap * sum(stage["users"] for stage in off) / sum(settled(stage).mean_bps for stage in off)
-    print(f"\nUsers under the cap: {most} adaptive, {without} with no extraction.")
-    print(
-        f"With no extraction the mean alone reaches the cap at {by_mean:.1f} users: {most / by_mean:.0f} times."
-    )
+def publish(off: list[dict], adaptive: list[dict], cap: int, figure: Path) -> None:
+    report("No extraction", off, cap)
+    report("Adaptive", adaptive, cap)
+    verdict(off, adaptive, cap)
     curves = [{stage["users"]: settled(stage) for stage in stages} for stages in (off, adaptive)]
-    (args.out / "cap.svg").write_text(cap_figure.draw(*curves, args.cap))
+    figure.write_text(cap_figure.draw(*curves, cap))
 
 
 if __name__ == "__main__":

@@ -53,7 +53,8 @@ def draw(off: dict[int, Run], adaptive: dict[int, Run], cap: int) -> str:
     ]
     return "\n".join(
         [
-            '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 400" font-family="sans-serif" font-size="13">',
+            '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 400" font-family="sans-serif"',
+            'font-size="13">',
             "<title>Rate against users, with no extraction and with adaptation</title>",
             '<rect width="720" height="400" fill="#fff"/>',
             f'<clipPath id="plot"><path d="M0 {TOP}H720V400H0z"/></clipPath>',

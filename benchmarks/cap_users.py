@@ -1,6 +1,7 @@
-"""Simulated phones. Chromium loads each page once at each level; a light client then repeats its requests.
+"""Simulated phones. Chromium loads each page once, without pared; a light client then takes its place.
 
-Every page load opens new connections and has nothing cached, as a first visit to a site does.
+The client asks for the document. If that still has scripts, it repeats every request that Chromium made;
+if not, it fetches what the document names. Every load opens new connections and has nothing cached.
 """
 
 import asyncio
@@ -15,15 +16,16 @@ import http_sf
 import httpx
 from playwright.async_api import Browser, Error, Request
 
-from benchmarks.page_loads_rig import Link, phone
+from benchmarks.page_loads import TO_THE_END
+from benchmarks.page_loads_rig import Link, chromium, phone
+from extractors.levels import Level
+from extractors.page import Page
+from extractors.settings import Settings
 from monitor.simulation import think_time
+from pared.page_costs import named_by
 
-SCROLL = """async () => {
-    for (let top = 0; top < Math.min(document.documentElement.scrollHeight, 60000); top += 2 * innerHeight) {
-        scrollTo(0, top);
-        await new Promise(requestAnimationFrame);
-    }
-}"""
+FAILURES = (httpx.HTTPError, httpx.InvalidURL, OSError)
+PICTURE = {"accept": "image/avif,image/webp,*/*", "sec-fetch-dest": "image", "sec-fetch-mode": "no-cors"}
 NOT_REPEATED = ("host", "connection", "proxy-connection", "content-length")
 TRUSTING = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # the namespace holds only the benchmark's own servers
 TRUSTING.check_hostname, TRUSTING.verify_mode = False, ssl.CERT_NONE
@@ -40,18 +42,31 @@ def applied_level(headers) -> str:
     return str(fields.get("level", ["off"])[0])
 
 
+async def record_all(urls: list[str], port: int) -> list[dict]:
+    # Playwright leaves a task behind for each request that a closed page never finished.
+    asyncio.get_running_loop().set_exception_handler(lambda *_: None)
+    tabs = asyncio.Semaphore(4)
+
+    async def in_turn(url: str) -> dict:
+        async with tabs:
+            return await record(browser, url, port)
+
+    async with chromium() as browser:
+        return await asyncio.gather(*map(in_turn, urls))
+
+
 async def record(browser: Browser, url: str, port: int) -> dict:
     """One page load by Chromium: its requests, the document's first, and the bytes that it took."""
-    link, asked, level = Link(port), [], "off"
+    link, asked = Link(port), []
     async with phone(browser, link) as page:
         page.on("request", lambda request: asked.append(request))
         with suppress(Error, TimeoutError):
-            level = applied_level((await page.goto(url, timeout=60_000)).headers)
-            await asyncio.wait_for(page.evaluate(SCROLL), 20)
+            await page.goto(url, timeout=60_000)
+            await asyncio.wait_for(page.evaluate(TO_THE_END), 20)
         await link.falls_quiet()
         size = link.bytes
         wanted = [asked[0], *(each for each in asked[1:] if is_subresource(each))]
-        return {"level": level, "bytes": size, "requests": await asyncio.gather(*map(describe, wanted))}
+        return {"bytes": size, "requests": await asyncio.gather(*map(describe, wanted))}
 
 
 def is_subresource(request: Request) -> bool:
@@ -62,7 +77,7 @@ def is_subresource(request: Request) -> bool:
 async def describe(request: Request) -> dict:
     headers = request.headers
     with suppress(Error, TimeoutError):
-        headers = await asyncio.wait_for(request.all_headers(), 5)
+        headers = await asyncio.wait_for(request.all_headers(), 2)
     kept = {name: value for name, value in headers.items() if name[0] != ":" and name not in NOT_REPEATED}
     return {"method": request.method, "url": request.url, "headers": kept}
 
@@ -72,15 +87,7 @@ class User(Link):
 
     def __init__(self, number: int, proxy_port: int) -> None:
         super().__init__(proxy_port)
-        self.address = f"127.1.{number // 250}.{number % 250 + 1}"
         self.chance = Random(number)
-
-    async def connect(self, near_in: asyncio.StreamReader, near_out: asyncio.StreamWriter) -> None:
-        with suppress(OSError, asyncio.CancelledError):
-            far_in, far_out = await asyncio.open_connection(
-                "127.0.0.1", self.port, local_addr=(self.address, 0)
-            )
-            await asyncio.gather(self.carry(near_in, far_out, "up"), self.carry(far_in, near_out, "down"))
 
     async def browse(self, deck: Iterator[list[dict]], think: float, visits: list[Visit]) -> None:
         relay = await asyncio.start_server(self.connect, "127.0.0.1", 0)
@@ -94,22 +101,27 @@ class User(Link):
             await asyncio.sleep(think_time(self.chance, think))
 
 
-async def load(client: httpx.AsyncClient, recordings: list[dict]) -> str:
-    """Fetch the document, then what Chromium fetched when it was given a document of that level."""
+async def load(client: httpx.AsyncClient, requests: list[dict]) -> str:
+    """Fetch a page whole, given Chromium's requests for the original. Returns the level that it came at."""
     turns = asyncio.Semaphore(12)
 
-    async def fetch(request: dict, follow_redirects: bool = False) -> httpx.Response | None:
-        with suppress(httpx.HTTPError, httpx.InvalidURL, OSError):  # such as a refused ad host
-            async with turns, client.stream(**request, follow_redirects=follow_redirects) as response:
+    async def fetch(request: dict) -> None:
+        with suppress(*FAILURES):  # such as a refused ad host
+            async with turns, client.stream(**request) as response:
                 async for _ in response.aiter_raw():
                     pass
-                return response
-        return None
 
-    document = await fetch(recordings[0]["requests"][0], follow_redirects=True)
-    if document is None or document.is_server_error:
+    try:
+        document = await client.request(**requests[0], follow_redirects=True)
+    except FAILURES:
         return "failed"
-    level = applied_level(document.headers)
-    recording = next((each for each in recordings if each["level"] == level), recordings[0])
-    await asyncio.gather(*map(fetch, recording["requests"][1:]))
+    if document.is_server_error:
+        return "failed"
+    level, parts = applied_level(document.headers), requests[1:]
+    if "scripts" in (settings := Settings(Level(level))).filters:
+        named = named_by(Page.parse(document.content, str(document.url), settings))
+        recorded = {request["url"]: request for request in parts}
+        headers = requests[0]["headers"] | PICTURE | {"referer": str(document.url)}
+        parts = [recorded.get(url, {"method": "GET", "url": url, "headers": headers}) for url in named]
+    await asyncio.gather(*map(fetch, parts))
     return level

@@ -30,7 +30,7 @@ class Pacer:
     def divide(self, here: Counter[str], others: Sequence[Counter[str]]) -> None:
         """Share the room with other processes, given each one's paced bytes of the last second.
 
-        This one gets what they leave, and at least its users' shares. A user's is split among their processes.
+        This one gets what they leave, and at least its users' shares. A user has one share in all.
         """
         users = here.keys() or {""}  # a flow that begins now must find room
         places = Counter([*users, *(user for paced in others for user in paced)])

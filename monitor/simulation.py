@@ -89,7 +89,8 @@ def simulate(
             due[now + LOAD_SECONDS + int(think_time(chance, think))].append(user)
             served[rank] += now >= SETTLE
         tick = ticks.pop(now, Tick())
-        controller.step(tick)
+        if policy.cap_bps:
+            controller.step(tick)
         sizes.append(tick.total)
         ranks.append(controller.highest)
     return Run(sizes[SETTLE:], ranks[SETTLE:], +served)

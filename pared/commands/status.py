@@ -94,7 +94,7 @@ def _show(status: Any, limits: Any, savings: Any, users: Any) -> None:
     heavy = f", and up to {status['level']} for some" if status["level"] != status["common_level"] else ""
     original, sent = (format_size(sum(day[key] for day in savings["by_day"])) for key in ("original", "sent"))
     lines = {
-        "Rate": f"{format_rate(status['rate_bps'])} on the {status['side']} side (source: {status['source']})",
+        "Rate": f"{format_rate(status['rate_bps'])} on the {status['side']} side, by {status['source']}",
         "Cap": cap,
         "Level": f"{status['common_level']}{heavy} (floor {limits['floor']}, ceiling {limits['ceiling']})",
         "Users": f"{status['users']} in the last minute",

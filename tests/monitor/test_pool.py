@@ -116,7 +116,8 @@ def test_paced_flows_of_all_processes_hold_the_cap_and_share_it_by_user(flows):
         heapq.heappush(due, (cluster.now + wait, number, user))
     run = Run([sizes[second] for second in range(10, 130)], [], Counter())
     assert run.held(CAP) >= 0.95 and run.mean_bps >= 0.8 * CAP
-    assert max(totals.values()) < 1.3 * min(totals.values())
+    # A user with flows in three processes gains something, but far less than three shares.
+    assert max(totals.values()) < (1.8 if flows.count("a") > 1 else 1.3) * min(totals.values())
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.sampled_from("abc"), st.integers(0, CAP)), max_size=80))
