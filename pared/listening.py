@@ -1,15 +1,20 @@
 """The listening socket, and what to tell the operator about it."""
 
 import errno
+import io
 import os
 import socket
+import sys
 from ipaddress import ip_address
 
 import psutil
+from cryptography import x509
 
 from pared.config import Config
 from pared.faults import StopError
+from pipeline.preferences import Https
 from portal.caller import HOST
+from store.authority import Authority
 
 _VIRTUAL = ("docker", "br-", "virbr", "veth")
 
@@ -50,6 +55,12 @@ def portal_url(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
 
 
+def own_names(config: Config) -> frozenset[str]:
+    """The host names that the portal answers to. None of them is an outsider's to rebind."""
+    machine = socket.gethostname().lower().partition(".")[0]
+    return frozenset({*config.public_name, *_certified_names(config), machine, f"{machine}.local"})
+
+
 def greeting(config: Config, listener: socket.socket) -> str:
     host, port = reachable_address(listener), listener.getsockname()[1]
     local = ip_address(host).is_loopback
@@ -58,6 +69,37 @@ def greeting(config: Config, listener: socket.socket) -> str:
         f"Set {'your browser' if local else 'the phone'}'s HTTP proxy to host {host}, port {port},"
         f" then open http://{HOST}/",
     ]
-    if local and not config.lan:
+    if config.lan or not local:
+        lines += ["Or scan this with the phone, and follow the steps:", _qr_code(portal_url(listener))]
+    else:
         lines.append("For a phone on this network, start with --lan.")
+    if config.tls_cert:
+        name = next(iter([*config.public_name, *_certified_names(config)]), host)
+        lines.append(f"Over TLS it is https://{name}:{port}/. `pared user add NAME` makes a login.")
+    elif config.listen and not local and not config.lan:
+        lines.append("Private addresses need a login (`pared user add NAME`); public ones also --tls-cert.")
+    if config.https is not Https.TUNNEL:
+        lines.append(f"The SHA-256 fingerprint of its certificate: {Authority(config.data_dir).fingerprint}")
     return "\n".join(lines)
+
+
+def _qr_code(url: str) -> str:
+    """A terminal is told the colours, since a light one would show the code inverted."""
+    import segno
+
+    drawn = io.StringIO()
+    segno.make(url, micro=False).terminal(drawn, border=2, compact=True)
+    row = "\x1b[97;40m{}\x1b[0m" if sys.stderr.isatty() else "{}"
+    return "\n".join(map(row.format, drawn.getvalue().splitlines()))
+
+
+def _certified_names(config: Config) -> list[str]:
+    """Those in `tls_cert`. What is wrong with that file is reported when TLS is set up."""
+    if config.tls_cert is None:
+        return []
+    try:
+        certificate = x509.load_pem_x509_certificate(config.tls_cert.read_bytes())
+        names = certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+    except (OSError, ValueError, x509.ExtensionNotFound):
+        return []
+    return [name.lower() for name in names.get_values_for_type(x509.DNSName) if "*" not in name]

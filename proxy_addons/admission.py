@@ -1,6 +1,7 @@
 """Who may use the proxy, and who they are."""
 
 import base64
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -13,6 +14,9 @@ from proxy_addons.exchange import Flow
 from store.accounts import Accounts, TooManyTriesError, plain_name
 
 CHALLENGE = 'Basic realm="pared", charset="UTF-8"'
+_OPEN = re.compile(r"/(proxy\.pac|healthz|metrics|api/admin/.*)")
+"""Fetched by programs that cannot log in. Each tells nothing, or asks for the admin token."""
+_OPEN_LOCALLY = re.compile(r"/(api/status|admin(/.*)?|static/.*)")
 
 
 class Entry(Enum):
@@ -32,10 +36,18 @@ def entry_for(address: str, *, lan: bool, encrypted: bool) -> Entry:
 def basic_login(header: str) -> tuple[str, str] | None:
     scheme, _, encoded = header.strip().partition(" ")
     with suppress(ValueError):
-        name, colon, password = base64.b64decode(encoded).decode(errors="replace").partition(":")
+        name, colon, password = _text(base64.b64decode(encoded)).partition(":")
         if scheme.lower() == "basic" and colon:
             return plain_name(name), password
     return None
+
+
+def _text(login: bytes) -> str:
+    """Clients from before RFC 7617 send Latin-1, whatever the challenge asks for."""
+    try:
+        return login.decode()
+    except UnicodeDecodeError:
+        return login.decode("latin-1")
 
 
 @dataclass
@@ -58,9 +70,7 @@ class Admission:
             exchange.headers.get("authorization" if exchange.direct else "proxy-authorization", "")
         )
         if login is None:
-            # A browser offers its login only once it has been asked, which this address does.
-            asks = flow.request.path == "/login" and (exchange.direct or flow.request.host == HOST)
-            if entry is Entry.WITH_LOGIN or asks or (self.require_login and not self._is_local_portal(flow)):
+            if self._needs_login(flow, entry):
                 self._challenge(flow)
             return
         try:
@@ -73,8 +83,16 @@ class Admission:
 
     http_connect = requestheaders
 
-    def _is_local_portal(self, flow: Flow) -> bool:
-        return flow.exchange.direct and ip_address(flow.exchange.visitor.ip).is_loopback
+    def _needs_login(self, flow: Flow, entry: Entry) -> bool:
+        exchange, path = flow.exchange, flow.request.path.partition("?")[0]
+        if path == "/login" and (exchange.direct or flow.request.host.lower() == HOST):
+            return True  # A browser offers its login only once it has been asked.
+        if entry is Entry.FREE and not self.require_login:
+            return False
+        is_local = ip_address(exchange.visitor.ip).is_loopback
+        return not (
+            exchange.direct and (_OPEN.fullmatch(path) or (is_local and _OPEN_LOCALLY.fullmatch(path)))
+        )
 
     def _challenge(self, flow: Flow) -> None:
         flow.notify(notices.LOGIN_NEEDED)

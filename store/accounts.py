@@ -5,6 +5,7 @@ import hmac
 import re
 import secrets
 import unicodedata
+from ipaddress import ip_network
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
@@ -13,9 +14,11 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from store import documents
+from store.board import Board
 from store.database import Database
 
 KIND = "login"
+LONGEST_PASSWORD = 1000
 TRIES = 10
 TRIES_SECONDS = 300
 _HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
@@ -33,52 +36,72 @@ def plain_name(typed: str) -> str:
 def set_password(session: Session, name: str, password: str) -> None:
     if not re.fullmatch(r"[\w.@+-]{1,64}", plain_name(name)):
         raise ValueError("a name has 1 to 64 letters, digits or any of . @ + - _")
-    if not password:
+    if not password.strip():
         raise ValueError("the password is empty")
+    if len(password) > LONGEST_PASSWORD:
+        raise ValueError(f"the password is longer than {LONGEST_PASSWORD} characters")
     documents.write(session, KIND, plain_name(name), _HASHER.hash(unicodedata.normalize("NFC", password)))
 
 
 class Accounts:
-    def __init__(self, database: Database) -> None:
-        self._database, self._salt = database, secrets.token_bytes()
+    def __init__(self, database: Database, board: Board | None = None) -> None:
+        self._database, self._board, self._salt = database, board or Board(), secrets.token_bytes()
         self._hashes: TTLCache[str, str | None] = TTLCache(10_000, 2)
         self._proved: LRUCache[bytes, str] = LRUCache(10_000)
-        self._failures: TTLCache[str, int] = TTLCache(100_000, TRIES_SECONDS)
+        """Right logins, each with the stored hash that it matched."""
+        self._in_use: LRUCache[tuple[bytes, str], bool] = LRUCache(50_000)
+        self._wrong: TTLCache[tuple[bytes, str | None, str], bool] = TTLCache(10_000, TRIES_SECONDS)
         self._hashing = asyncio.Lock()
 
     async def check(self, name: str, password: str, address: str) -> bool:
-        """While the database is away, only logins that were proved before hold."""
-        proof = hmac.digest(self._salt, f"{name}:{password}".encode(), "sha256")
+        """Raises `TooManyTriesError`. A place that is locked out keeps the logins that it was using.
+
+        While the database is away, only logins that were proved before hold.
+        """
+        proof, place = hmac.digest(self._salt, f"{name}:{password}".encode(), "sha256"), _place_of(address)
+        if (proof, place) not in self._in_use:
+            self._demand_tries_left(place)
         try:
             stored = await self._hash_of(name)
         except SQLAlchemyError:
             return proof in self._proved
-        if stored is not None and self._proved.get(proof) == stored and self._may_try(address, proof):
-            return True
-        async with self._hashing:
-            if self._failures.get(address, 0) >= TRIES:
-                raise TooManyTriesError
-            if stored is None or self._proved.get(proof) != stored:
-                self._proved.pop(proof, None)
-                if not await asyncio.to_thread(_verify, stored, password) or stored is None:
-                    self._failures[address] = self._failures.get(address, 0) + 1
+        if not (stored and self._proved.get(proof) == stored):
+            # One at a time, so that neither the count of tries nor the memory of hashing can be outrun.
+            async with self._hashing:
+                if not await self._prove(proof, stored, password, place):
                     return False
-                self._proved[proof] = stored
-        return self._may_try(address, proof)
-
-    def _may_try(self, address: str, proof: bytes) -> bool:
-        """A locked-out address keeps the logins that it was using, and cannot guess at others."""
-        used_here = proof + address.encode()
-        if used_here not in self._proved and self._failures.get(address, 0) >= TRIES:
-            return False
-        self._proved[used_here] = ""
+        self._in_use[proof, place] = True
         return True
+
+    async def _prove(self, proof: bytes, stored: str | None, password: str, place: str) -> bool:
+        """A browser repeats an outdated password on every connection, which is still only one try."""
+        if stored and self._proved.get(proof) == stored:
+            return True
+        self._proved.pop(proof, None)
+        if (proof, stored, place) in self._wrong:
+            return False
+        self._demand_tries_left(place)
+        if await asyncio.to_thread(_verify, stored, password) and stored:
+            self._proved[proof] = stored
+            return True
+        self._wrong[proof, stored, place] = True
+        self._board.put([("failed", place)], (self._board.get("failed", place) or 0) + 1, TRIES_SECONDS)
+        return False
+
+    def _demand_tries_left(self, place: str) -> None:
+        if (self._board.get("failed", place) or 0) >= TRIES:
+            raise TooManyTriesError
 
     async def _hash_of(self, name: str) -> str | None:
         stored = self._hashes.get(name, "")
         if stored == "":
             stored = self._hashes[name] = await self._database.run(documents.read, KIND, name)
         return stored
+
+
+def _place_of(address: str) -> str:
+    """One IPv6 client commands a whole /64."""
+    return str(ip_network((address, 64), strict=False)) if ":" in address else address
 
 
 def _verify(stored: str | None, password: str) -> bool:

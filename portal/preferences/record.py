@@ -6,8 +6,10 @@ from pydantic import BaseModel, Field
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
+from pipeline import interception, users
 from pipeline.preferences import Preferences
 from portal.services import Services
+from store import documents
 from store.usage import Savings, Traffic
 
 
@@ -48,7 +50,14 @@ async def erase_record(services: Services, user: str) -> None:
     await services.users.change(user, lambda _: Preferences())
     await services.interception.forget(user)
     await services.controls.save()
-    await services.database.run(_erase_days, user, kept_from)
+    await services.database.run(erase_stored, user, kept_from)
+
+
+def erase_stored(session: Session, user: str, kept_from: date = date.max) -> None:
+    for kind in (users.KIND, interception.KIND):
+        documents.erase(session, kind, user)
+    session.execute(delete(Savings).filter_by(owner=user))
+    session.execute(delete(Traffic).where(Traffic.owner == user, Traffic.day < kept_from))
 
 
 def _days(session: Session, user: str, side: str) -> dict[date, Use]:
@@ -58,8 +67,3 @@ def _days(session: Session, user: str, side: str) -> dict[date, Use]:
     for day, size in session.execute(saved.group_by(Savings.day)):
         days.setdefault(day, Use()).saved = max(0, int(size))
     return dict(sorted(days.items()))
-
-
-def _erase_days(session: Session, user: str, kept_from: date) -> None:
-    session.execute(delete(Savings).filter_by(owner=user))
-    session.execute(delete(Traffic).where(Traffic.owner == user, Traffic.day < kept_from))
