@@ -1,0 +1,28 @@
+"""The forms of a page: what they hold, what they are for, and the requests they make."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from harvest.forms.kinds import judge
+from harvest.forms.model import Button, Field, Form, Kind, Option, Values
+from harvest.forms.reading import read_forms
+from harvest.forms.request import Request
+from harvest.parsed import Parsed
+
+__all__ = ["Button", "Field", "Form", "Kind", "Option", "Request", "Values", "best_form", "find_forms"]
+
+
+def find_forms(page: Parsed) -> list[Form]:
+    return [replace(form, kind=judge(page, form, tag, members)) for form, tag, members in read_forms(page)]
+
+
+def best_form(forms: Iterable[Form]) -> Form | None:
+    """The search form that offers most to choose from: a catalogue's filters before the site's search box."""
+
+    def richness(form: Form) -> int:
+        return sum(2 if field.options else 1 for field in form.fields if field.type != "hidden")
+
+    usable = (
+        f for f in forms if f.kind is Kind.SEARCH and not f.action.startswith(("javascript:", "mailto:"))
+    )
+    return max(usable, key=richness, default=None)

@@ -1,0 +1,142 @@
+"""What tells records apart, and what only seems to: running numbers and session ids."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from urllib.parse import parse_qsl, urlsplit
+
+_SESSION = (
+    r"(?:[\w.-]{0,30}(?:sess(?:ion)?_?(?:id|key|token)|csrf\w{0,20}|xsrf\w{0,20}|nonce)|session|sess|sid|oscsid|zenid|cfid"
+    r"|cftoken|utm_\w{1,20}|[gf]b?clid|_ga)"
+)
+_IN_ADDRESS = re.compile(rf"[?&;]{_SESSION}=[^&#?\s\"']*|[?&]s=[0-9a-f]{{32}}\b|/\(S\(\w+\)\)", re.I)
+_IN_TEXT = re.compile(
+    r"\b(?:session[ _-]?(?:id)?|(?:php|j)sess(?:ion)?id|sid)\s?[:=#]?\s?(?=[\w-]{0,40}\d)[\w-]{8,}", re.I
+)
+_AGE = re.compile(r"\b(?:\d+|an?|less than a) (?:second|minute|hour)s? ago\b|\bjust now\b")
+_HINT = re.compile(r"[=(]|sid|sess| ago|just now", re.I)
+_SESSION_NAME = re.compile(_SESSION, re.I)
+_TOKEN = re.compile(r"(?=.*\d)(?=.*[a-z])[\w.+/=-]{8,}|\d{12,}", re.I)
+_POSITION = re.compile(r"row(?:num(?:ber)?|no|index)|(?:running|display|result)(?:num(?:ber)?|no)|unnamed\d")
+_COUNTER = re.compile(
+    r"|n|i|nr|no|num|number|row|line|seq|rank|pos|position|index|idx|item|result|s[lr]?no|lfdnr|пп|序号"
+)
+_REAL = re.compile(
+    r"id$|^id|^pk$|key|code|sku|ref|ticket|issue|bug|invoice|order|serial|account|year|month|day|week|date|time|age$|price"
+    r"|cost|amount|total|count$|qty|quantity|size|value|score|version|episode|season|volume|chapter|room|floor|seat|lot"
+)
+_NUMBERED = re.compile(
+    r"(?:(?:item|result|record|row|no|nr|ad|hit)\.?\s*(?:no\.?\s*)?)?[#№(\[]?\s*(\d{1,9})(?:\s*[.):\]、|–—-](?!\d)|\s|$)\s*",
+    re.I,
+)
+
+
+def without_sessions(text: str) -> str:
+    """Without what changes from one visit to the next: session ids, tracking marks, "5 minutes ago"."""
+    if not _HINT.search(text):
+        return text
+    return _AGE.sub("", _IN_TEXT.sub("", without_session(text)))
+
+
+def without_session(url: str) -> str:
+    def drop(found: re.Match[str]) -> str:
+        name, _, value = found[0][1:].partition("=")
+        # A short `sid` is the number of a story or a shop.
+        return (
+            found[0]
+            if name.lower() in ("sid", "session") and value.isdecimal() and len(value) < 8
+            else mark(found)
+        )
+
+    def mark(found: re.Match[str]) -> str:
+        return "?\0" if found[0][0] == "?" else ""
+
+    return _IN_ADDRESS.sub(drop, url).replace("\0&", "").replace("?\0", "")
+
+
+def is_session(name: str, values: Iterable[object]) -> bool:
+    """Whether a column holds session ids."""
+    return bool(_SESSION_NAME.fullmatch(name.strip().replace(" ", "_"))) and all(
+        _TOKEN.fullmatch(str(value)) or name.lower() not in ("sid", "session") for value in values if value
+    )
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def is_position(name: str) -> bool:
+    """Whether a column's name can only mean a place in a list."""
+    return bool(_POSITION.fullmatch(_plain(name)))
+
+
+def may_count(name: str, first: bool) -> bool:
+    """Whether a column that counts upwards is a running number. An `id` or a `year` that does is a value."""
+    plain = _plain(name)
+    return bool(_COUNTER.fullmatch(plain)) or is_position(name) or (first and not _REAL.search(plain))
+
+
+def split_number(text: str) -> tuple[int | None, str]:
+    """The number that a text opens with ("12.", "#12", "Item 12:"), and the rest."""
+    found = _NUMBERED.match(text)
+    return (int(found[1]), text[found.end() :]) if found else (None, text)
+
+
+def counts(numbers: Sequence[int | None]) -> bool:
+    """Whether they go up in ones, but for new starts and a few gaps."""
+    known = [number for number in numbers if number is not None]
+    if len(known) < len(numbers) or not known:
+        return False
+    ones = sum(after == before + 1 for before, after in pairwise(known))
+    restarts = sum(after <= min(before, 1) for before, after in pairwise(known))
+    return (
+        known[0] == 1 if len(known) == 1 else ones >= restarts and ones + restarts >= 0.8 * (len(known) - 1)
+    )
+
+
+def places_in(links: Sequence[str]) -> dict[str, str]:
+    """The parts of a record's links that could name it: path segments from the end, and parameters."""
+    places: dict[str, str] = {}
+    for link in reversed(links[:6]):
+        parts = urlsplit(link)
+        segments = [parts.netloc, *parts.path.strip("/").split("/")]
+        depth = len(segments)
+        places |= {f"/{depth}/{place}": segment for place, segment in enumerate(segments)}
+        places |= {f"?{name}": value for name, value in parse_qsl(parts.query) if not _may_be_rank(name)}
+    return places
+
+
+def _may_be_rank(name: str) -> bool:
+    return _plain(name) in (
+        "pos",
+        "position",
+        "rank",
+        "index",
+        "idx",
+        "row",
+        "offset",
+        "start",
+        "page",
+        "hit",
+        "token",
+    )
+
+
+def telling_place(places: Sequence[dict[str, str]]) -> str:
+    """The place with the most values. Of equals, one that looks like an id and not like a random mark."""
+    names = dict.fromkeys(name for each in places[:20] for name in each)
+
+    def merit(name: str) -> tuple[int, bool, bool, bool]:
+        values = {each[name] for each in places if name in each}
+        is_random = all(len(value) > 11 and value.isalnum() and not value.isalpha() for value in values)
+        named = name.startswith("/") or _plain(name).endswith("id")
+        enough = len(values) > 1 and 2 * len(values) >= len(places) and (named or not is_random)
+        return (
+            enough * (1 + (len(values) > 0.9 * len(places))),
+            not is_random,
+            named,
+            all(map(str.isdecimal, values)),
+        )
+
+    best = max(names, key=merit, default="")
+    return best if best and merit(best)[0] else ""

@@ -1,0 +1,91 @@
+"""Items of a page turned into records: their text, columns, links, identity and running number."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from turbohtml import Element, Node
+
+from harvest.parsed import Parsed
+from harvest.records import identity
+from harvest.records.model import Record, words_of
+from harvest.records.siblings import Item, cells_of, is_heading
+from harvest.records.text import text_of
+
+
+def read_items(page: Parsed, items: Sequence[Item]) -> list[Record]:
+    leaders = {item[0] for item in items}
+    names: dict[Node | None, list[str]] = {}
+    records = []
+    for item in items:
+        row, fields = item[0], {}
+        if isinstance(row, Element) and row.tag == "tr":
+            cells = [text_of([cell]) for cell in cells_of(row)]
+            if row.parent not in names:
+                names[row.parent] = _column_names(row, len(cells), leaders)
+            if len(cells) == len(names[row.parent]):
+                fields = {name: cell for name, cell in zip(names[row.parent], cells, strict=True) if name}
+            more = text_of(item[1:]) if len(item) > 1 else ""
+            fields |= {"more": more} if fields and more else {}
+            text = " ".join(filter(None, (*cells, more)))
+        else:
+            text = text_of(item)
+        records.append(Record(text, fields, _links(page, item)))
+    return [record for record in records if record.text]
+
+
+def _column_names(row: Element, width: int, leaders: set[Node]) -> list[str]:
+    table = row.closest("table")
+    above = next((each for each in row.previous_siblings if isinstance(each, Element)), None)
+    for heading in table.iter_elements("tr") if table else ():
+        if heading in leaders:
+            break
+        cells = cells_of(heading)
+        if len(cells) == width > 1 and (is_heading(heading) or heading is above):
+            names = [text_of([cell]).strip(" ▲▼↑↓") for cell in cells]
+            return [
+                name if name and name not in names[:place] else f"{name or 'column'} {place + 1}"
+                for place, name in enumerate(names)
+            ]
+    return []
+
+
+def _links(page: Parsed, item: Item) -> tuple[str, ...]:
+    anchors = (
+        a for node in item if isinstance(node, Element) for a in node.iter_elements("a", include_self=True)
+    )
+    links = (page.absolute(href) for a in anchors if (href := a.attr("href")) and not href.startswith("#"))
+    kept = (
+        link for link in links if link and not link.lower().startswith(("javascript:", "data:", "vbscript:"))
+    )
+    return tuple(dict.fromkeys(map(identity.without_session, kept)))
+
+
+def identify(records: list[Record], place: str = "") -> tuple[list[Record], str]:
+    """Give each its identity: what its links hold at `place`, which is found if it is not yet known."""
+    places = [identity.places_in(record.links) for record in records]
+    if not any(place in each for each in places):
+        place = identity.telling_place(places[:1000])
+    pairs = zip(records, places, strict=True)
+    return [replace(r, identity=f"{place}={at[place]}") if place in at else r for r, at in pairs], place
+
+
+def number(records: list[Record], counted: bool) -> list[Record]:
+    """Mark running numbers. `counted` says that the site has them, which one record alone cannot show."""
+
+    def runs(numbers: list[int | None]) -> bool:
+        return identity.counts(numbers) or (counted and len(numbers) == 1 and numbers[0] is not None)
+
+    filled = [name for name, value in records[0].fields.items() if value != ""] if records else []
+    for name in filled:
+        split = [identity.split_number(str(record.fields.get(name, ""))) for record in records]
+        is_column = not any(rest for _, rest in split)
+        first = name == filled[0]
+        if (identity.may_count(name, first) if is_column else first) and runs([found for found, _ in split]):
+            return [
+                replace(record, unnumbered=words_of(record.fields | {name: rest}), counter=name)
+                for record, (_, rest) in zip(records, split, strict=True)
+            ]
+    split = [identity.split_number(record.text) for record in records]
+    if filled or not runs([found for found, _ in split]):
+        return records
+    return [replace(record, unnumbered=rest) for record, (_, rest) in zip(records, split, strict=True)]
