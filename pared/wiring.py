@@ -9,6 +9,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from extractors.ads.blocker import Blocker
 from monitor.policy import Side
+from outbound.browser import Browser
 from outbound.client import open_client
 from pared.config import Config
 from pared.faults import StopError
@@ -44,9 +45,13 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
         await stack.enter_async_context(running(governor.run()))
         await stack.enter_async_context(running(controls.run()))
 
-        client = open_client(route, meter=lambda size: governor.count(ITSELF, Side.ORIGIN, size))
+        def meter(size: int) -> None:
+            governor.count(ITSELF, Side.ORIGIN, size)
+
+        client, browser = open_client(route, meter=meter), Browser(route, config.chromium, meter=meter)
+        stack.push_async_callback(browser.close)
         stack.push_async_callback(client.aclose)
-        pipeline = Pipeline(Cache(config.data_dir / "cache", config.cache_size or 0), ads, client)
+        pipeline = Pipeline(Cache(config.data_dir / "cache", config.cache_size or 0), ads, client, browser)
         stack.push_async_callback(pipeline.close)
         await pipeline.pages.warm()
         yield Services(
@@ -58,6 +63,7 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
             database=database,
             board=board,
             route=route,
+            browser=browser,
             governor=governor,
             controls=controls,
             authority=Authority(config.data_dir),

@@ -12,6 +12,7 @@ import httpx
 from extractors.document import Missing, Sheet
 from extractors.pictures.wanted import Wanted
 from extractors.settings import Settings
+from outbound.browser import Browser
 from pipeline import tasks
 from pipeline.bodies import Body, Delivery, Result
 from pipeline.memo import Memo
@@ -25,13 +26,15 @@ IMPORT_DEPTH = 4
 
 
 class Pipeline:
-    def __init__(self, cache: Cache, ads: Path | None, client: httpx.AsyncClient | None) -> None:
+    def __init__(
+        self, cache: Cache, ads: Path | None, client: httpx.AsyncClient | None, browser: Browser | None = None
+    ) -> None:
         """`ads` is a compiled filter list. Without a `client`, stylesheets stay where they are."""
         cores = os.cpu_count() or 1
         # Two pools, so that no page waits behind pictures.
         self.pages = Workers(max(2, cores), preload=("extractors.rewrite",))
         self.others = Workers(cores, preload=("extractors.pictures.shrink",), niceness=3)
-        self.origins = OriginCache(cache)
+        self.origins, self.browser = OriginCache(cache), browser
         self._memo, self._ads = Memo(cache), ads
         self._sheets = Stylesheets(client, self.origins) if client else None
 

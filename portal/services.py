@@ -6,6 +6,7 @@ from pathlib import Path
 from extractors.ads.blocker import Blocker
 from extractors.levels import Ladder, Level
 from monitor.governor import Governor
+from outbound.browser import Browser
 from outbound.route import Route
 from pipeline.core import Pipeline
 from pipeline.interception import Interception
@@ -31,6 +32,7 @@ class Services:
     database: Database
     board: Board
     route: Route
+    browser: Browser
     governor: Governor
     controls: Controls
     authority: Authority
