@@ -13,6 +13,7 @@ from pared.faults import StopError
 COMMANDS = (
     "serve",
     "demo",
+    "status",
     "extract",
     "lists",
 )

@@ -19,7 +19,7 @@ from pipeline.core import Pipeline
 from pipeline.interception import Interception
 from pipeline.users import Users
 from pipeline.visits import Visits
-from portal.admin_limits import Controls
+from portal.controls import Controls
 from portal.services import Services
 from store import documents
 from store.accounts import Accounts

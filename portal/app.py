@@ -15,7 +15,10 @@ from portal.guard import Guard
 from portal.services import Services
 from portal.web import render
 
-AREAS = ("status",)
+AREAS = (
+    "status",
+    "admin",
+)
 
 
 def make_app(services: Services) -> FastAPI:

@@ -12,7 +12,7 @@ from pipeline.core import Pipeline
 from pipeline.interception import Interception
 from pipeline.users import Users
 from pipeline.visits import Visits
-from portal.admin_limits import Controls
+from portal.controls import Controls
 from store.accounts import Accounts
 from store.authority import Authority
 from store.board import Board

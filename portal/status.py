@@ -13,6 +13,7 @@ class Status(BaseModel):
     level: Level = Field(description="The highest now imposed on anyone, else the default.")
     rate_bps: int = Field(description="The capped link's mean over ten seconds, in bits a second.")
     cap_bps: int | None
+    near_cap: bool = Field(description="Whether work that can wait, such as a crawl, should.")
     your_level: Level = Field(description="What the caller gets now, on a site without an exception.")
     reason: str = Field(description="Why that is stricter than the caller's own level; empty if it is not.")
 
@@ -26,6 +27,7 @@ async def status(services: Running, caller: Asking) -> Status:
         level=ladder.levels[now.rank],
         rate_bps=now.rate_bps,
         cap_bps=now.cap_bps,
+        near_cap=services.governor.near_cap(),
         your_level=yours,
         reason="" if yours is own else demand.reason,
     )
