@@ -93,6 +93,10 @@ class Config(BaseSettings, Limits):
     interface: str = Field("", description="The network interface that is measured, such as eth0.")
     capture_filter: str = Field("", description="A BPF filter for packet capture, such as 'not port 22'.")
     chromium: str = Field("", description="The Chromium program, if it is not on PATH; 'off' uses none.")
+    jobs_at_once: int = Field(3, ge=0, description="How many jobs a user may have under way; 0 allows none.")
+    job_requests: int = Field(10_000, ge=1, description="The requests that a user's jobs may make in a day.")
+    job_bytes: Size = Field(1_000_000_000, description="The data that a user's jobs may fetch in a day.")
+    job_delay: float = Field(1, ge=0, le=900, description="Seconds between jobs' requests to one host.")
     workers: int = Field(1, ge=1, le=256, description="How many proxy processes share the port.")
     verbose: bool = Field(False, description="Log details of failures, which name hosts and addresses.")
 

@@ -18,6 +18,9 @@ ROUTE = ("parent_proxy", "origin_ca", "allow_destination")
 _SHAPES = {
     "cap": "RATE",
     "data_dir": "DIR",
+    "job_bytes": "SIZE",
+    "job_delay": "SECONDS",
+    **dict.fromkeys(("jobs_at_once", "job_requests"), "N"),
     "listen": "ADDRESS",
     "parent_proxy": "URL",
     "allow_destination": "CIDR",

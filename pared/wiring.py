@@ -13,6 +13,7 @@ from outbound.browser import Browser
 from outbound.client import open_client
 from pared.config import Config
 from pared.faults import StopError
+from pared.job_service import make_jobs
 from pared.load import make_governor
 from pared.storage import compiled_lists, open_database
 from pipeline.core import Pipeline
@@ -54,7 +55,10 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
         pipeline = Pipeline(Cache(config.data_dir / "cache", config.cache_size or 0), ads, client, browser)
         stack.push_async_callback(pipeline.close)
         await pipeline.pages.warm()
+        jobs = make_jobs(config, database, route, governor)
+        await stack.enter_async_context(running(jobs.run()))
         yield Services(
+            jobs=jobs,
             data_dir=config.data_dir,
             level=config.level,
             ladder=config.ladder,

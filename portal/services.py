@@ -5,6 +5,7 @@ from pathlib import Path
 
 from extractors.ads.blocker import Blocker
 from extractors.levels import Ladder, Level
+from harvest.jobs.service import Jobs
 from monitor.governor import Governor
 from outbound.browser import Browser
 from outbound.route import Route
@@ -41,4 +42,5 @@ class Services:
     visits: Visits
     interception: Interception
     blocker: Blocker
+    jobs: Jobs
     pipeline: Pipeline
