@@ -4,6 +4,8 @@ import json
 from dataclasses import asdict, dataclass
 
 HOST = "pared.internal"
+PROBE_HOST = f"probe.{HOST}"
+"""Nobody opens this by hand, so no browser has been told to overlook its certificate."""
 HEADER = "pared-caller"
 LOGIN = "login:"
 

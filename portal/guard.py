@@ -7,7 +7,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from extractors.addresses import host_of
 from outbound.destinations import literal
-from portal.caller import HEADER, HOST, Caller
+from portal.caller import HEADER, HOST, PROBE_HOST, Caller
 from portal.web import DEVICE_COOKIE
 
 LARGEST_BODY = 500_000_000
@@ -22,7 +22,7 @@ _DEFAULTS = {
 
 class Guard:
     def __init__(self, app: ASGIApp, names: frozenset[str]) -> None:
-        self._app, self._names = app, names | {HOST}
+        self._app, self._names = app, names | {HOST, PROBE_HOST}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Headers(scope=scope)

@@ -1,13 +1,13 @@
 """Tells which requests are for the portal, and tells the portal who sent them."""
 
 from outbound.destinations import literal
-from portal.caller import HEADER, HOST, Caller
+from portal.caller import HEADER, HOST, PROBE_HOST, Caller
 from proxy_addons.exchange import Flow
 
 
 class ToPortal:
     def http_connect(self, flow: Flow) -> None:
-        flow.exchange.for_portal = flow.request.host.lower().rstrip(".") == HOST
+        flow.exchange.for_portal = flow.request.host.lower().rstrip(".") in (HOST, PROBE_HOST)
 
     def requestheaders(self, flow: Flow) -> None:
         exchange, request, visitor = flow.exchange, flow.request, flow.exchange.visitor
