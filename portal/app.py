@@ -17,6 +17,7 @@ from portal.web import render
 
 AREAS = (
     "status",
+    "preferences",
     "setup",
     "jobs",
     "admin",
