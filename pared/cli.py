@@ -14,6 +14,7 @@ COMMANDS = (
     "serve",
     "demo",
     "status",
+    "simulate",
     "extract",
     "lists",
 )
