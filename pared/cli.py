@@ -17,6 +17,7 @@ COMMANDS = (
     "simulate",
     "extract",
     "lists",
+    "user",
 )
 
 

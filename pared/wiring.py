@@ -14,6 +14,7 @@ from outbound.client import open_client
 from pared.config import Config
 from pared.faults import StopError
 from pared.job_service import make_jobs
+from pared.listening import own_names
 from pared.load import make_governor
 from pared.storage import compiled_lists, open_database
 from pipeline.core import Pipeline
@@ -62,7 +63,7 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
             data_dir=config.data_dir,
             level=config.level,
             ladder=config.ladder,
-            names=frozenset(config.public_name),
+            names=own_names(config),
             secret=database.call(documents.secret, "portal"),
             database=database,
             board=board,
@@ -71,7 +72,7 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
             governor=governor,
             controls=controls,
             authority=Authority(config.data_dir),
-            accounts=Accounts(database),
+            accounts=Accounts(database, board),
             users=Users(database, board),
             visits=Visits(board),
             interception=Interception(config.https, config.never_intercept, database, board),
