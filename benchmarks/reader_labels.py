@@ -3,18 +3,14 @@
 Each gold word is given to one block only, so of a text that the page repeats, one copy is content.
 """
 
-import re
 from collections import Counter, defaultdict
 
-WORD = re.compile(r"\w+")
+from benchmarks.reader_data import words_of
+
 RUN = 3
 """Words in a row that count as a match inside a longer block."""
 
 type Words = tuple[str, ...]
-
-
-def words_of(text: str) -> Words:
-    return tuple(WORD.findall(text.lower()))
 
 
 class _Gold:

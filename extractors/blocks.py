@@ -58,7 +58,7 @@ class Box:
 class Block:
     box: int = 0
     text: str = ""
-    """With white space collapsed, unless it is preformatted."""
+    """With white space collapsed, unless it is preformatted. A `<br>` is a new line."""
     size: int = 0
     linked: int = 0
     """The part of `size` that is inside links."""
@@ -106,7 +106,12 @@ class Layout:
         def flush() -> None:
             nonlocal block
             text = "".join(pieces)
-            block.text = text.strip("\n").rstrip() if verbatim else " ".join(text.split())
+            if verbatim:
+                block.text = text.strip("\n").rstrip()
+            elif _BREAK in text:
+                block.text = "\n".join(" ".join(line.split()) for line in text.strip().split(_BREAK))
+            else:
+                block.text = " ".join(text.split())
             block.size = size_of(block.text)
             block.linked = min(block.size, block.linked * block.size // len(block.text))
             block.box = current
@@ -173,7 +178,11 @@ class Layout:
                     else:
                         block.inline.clear()
                     box = boxes[current]
-                    box.end, box.images, box.controls = len(blocks), images - box.images, controls - box.controls
+                    box.end, box.images, box.controls = (
+                        len(blocks),
+                        images - box.images,
+                        controls - box.controls,
+                    )
                     if not stack:
                         return
                     if box.start == box.end:

@@ -66,7 +66,9 @@ class Evidence:
 
         title = page.head.select_one("title")
         summary = page.head.select_one('meta[name=description i], meta[property="og:description"]')
-        about = Bags.of([title.text[:300] if title else "", (summary and summary.attr("content") or "")[:400]])
+        about = Bags.of(
+            [title.text[:300] if title else "", ((summary and summary.attr("content")) or "")[:400]]
+        )
         self.slots = (words.words >> 16).astype(np.intp)
         """A small number for each word, which few other words of one page share."""
         for place, name in enumerate(("title", "summary")):
@@ -101,7 +103,8 @@ class Evidence:
         self.facts |= {
             f"page_{theme}": share
             for theme, share in zip(THEMES, covered, strict=True)
-            if theme in ("main", "article", "comment", "post", "product", "card", "code", "review", "noscript")
+            if theme
+            in ("main", "article", "comment", "post", "product", "card", "code", "review", "noscript")
         }
         rows["tag"] = np.array([_TAG_NUMBER.get(layout.boxes[block.box].tag, 0) for block in blocks])
         self.heading = (rows["tag"] >= _TAG_NUMBER["h1"]) & (rows["tag"] <= _TAG_NUMBER["h6"])
@@ -169,7 +172,9 @@ class Evidence:
         record = self.holders["record"]
         first = np.unique(sibling_set, return_index=True)[1][sibling_set]
         rows["record_rank"] = (tree.start[record] - tree.start[first[record]]) / tree.count[record]
-        rows["record_set_share"] = np.bincount(sibling_set, tree.box_size)[sibling_set[record]] / tree.box_size[0]
+        rows["record_set_share"] = (
+            np.bincount(sibling_set, tree.box_size)[sibling_set[record]] / tree.box_size[0]
+        )
         rows["twins"] = twins[tree.owner]
         rows["depth"] = tree.above(np.ones(len(twins)))
         rows["depth_from_prose"] = rows["depth"] - rows["depth"] @ self.prose / (self.prose.sum() + 1)
@@ -191,7 +196,9 @@ class Evidence:
         tree = self.tree
         holds = (tree.start <= start) & (tree.end >= end)
         steps = holds & (tree.count < tree.count[tree.parent])
-        return steps.sum() - tree.above(steps), tree.box_size[tree.nearest(holds)[tree.owner]] / tree.box_size[0]
+        return steps.sum() - tree.above(steps), tree.box_size[
+            tree.nearest(holds)[tree.owner]
+        ] / tree.box_size[0]
 
     def _read_order(self) -> None:
         tree, rows = self.tree, self.rows

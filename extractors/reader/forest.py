@@ -1,0 +1,39 @@
+"""Boosted decision trees, evaluated for all blocks at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from extractors.reader.tree import Array
+
+LEAVES = 16
+_BLOCKS_AT_ONCE = 256
+_FIRST_OPEN = np.bitwise_count(np.arange(1 << LEAVES) & ~(np.arange(1 << LEAVES) + 1))
+"""For each set of leaves that are ruled out, the leftmost leaf that is not."""
+
+
+@dataclass(frozen=True, slots=True)
+class Forest:
+    """All tests of all trees are made at once, and each that holds rules out the leaves to its left.
+
+    The leftmost leaf that remains is the one that a walk from the root would have reached.
+    """
+
+    feature: Array
+    threshold: Array
+    """Of each distinct test."""
+    test: Array
+    ruled_out: Array
+    """By fork and tree: the test made there, and a bit for each leaf that it rules out."""
+    leaves: Array
+    """By tree and leaf: what it adds to the log of the odds."""
+
+    def odds(self, table: Array) -> Array:
+        """The log of each block's odds. `table` has a row for each feature and a column for each block."""
+        first_leaves = np.arange(len(self.leaves))[:, None] * LEAVES
+        odds = []
+        for start in range(0, table.shape[1], _BLOCKS_AT_ONCE):
+            holds = table[self.feature, start : start + _BLOCKS_AT_ONCE] > self.threshold[:, None]
+            gone = np.bitwise_or.reduce(holds.take(self.test, 0) * self.ruled_out[..., None])
+            odds.append(self.leaves.take(_FIRST_OPEN.take(gone) + first_leaves).sum(0))
+        return np.concatenate(odds)

@@ -1,0 +1,46 @@
+"""The blocks that the reader chooses from: those of the page, or of its embedded data if it is an empty shell."""
+
+from turbohtml import Element
+
+from extractors.blocks import Layout
+from extractors.page import Page
+from extractors.reader.embedded import embedded_content
+
+_SHELL = 500
+"""A page with less text than this outside its links may be waiting for scripts to fill it."""
+
+
+def layout_of(page: Page) -> Layout:
+    _reveal(page)
+    layout = Layout(page.body)
+    prose = sum(plain for block in layout.blocks if (plain := block.size - block.linked) > 30)
+    if prose < _SHELL:
+        article = embedded_content(page)
+        shown = " ".join(block.text for block in layout.blocks)
+        for passage in article.select(":scope > div"):
+            if " ".join(passage.text.split())[:60] in shown:
+                passage.extract()
+        if len(article.text) > max(2 * prose, _SHELL / 5):
+            headline = page.body.select_one("h1")
+            headline.insert_after(article) if headline else page.body.insert(0, article)
+            layout = Layout(page.body)
+    return layout
+
+
+def _reveal(page: Page) -> None:
+    """Do to the tree what a browser, or the page's first script, would have done to show it."""
+    body = page.body
+    for frame in body.select("frame[src]"):
+        frame.replace_with(Element("iframe", {"src": frame.attr("src"), "title": frame.attr("name")}))
+    if body.tag == "frameset":
+        body.tag = "body"
+    for template in body.select("template[shadowrootmode]"):
+        template.insert_adjacent_html("beforebegin", template.inner_html)
+    # A server that streams sends late pieces hidden at the end, each with the number of its place.
+    if late := body.select("div[hidden][id^='S:']"):
+        places = {(place.attr("id") or "")[2:]: place for place in body.select("template[id]")}
+        for piece in late:
+            del piece.attrs["hidden"]
+            place = places.get((piece.attr("id") or "")[2:])
+            if place is not None and piece not in place.ancestors:
+                place.insert_before(piece)
