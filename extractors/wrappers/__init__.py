@@ -1,0 +1,21 @@
+"""Wrappers: what is learned from example values on one page, and finds their like on others.
+
+A field has *places*, a place has weighted *clues*, and the *spot* of a page that the most clues agree on wins.
+Learning is imported from `extractors.wrappers.learning`; the proxy only applies.
+"""
+
+from extractors.wrappers.applying import Result, apply_wrapper, wrapper_rows
+from extractors.wrappers.faults import ChangedError, WrapperError
+from extractors.wrappers.model import Wrapper, read_wrapper
+from extractors.wrappers.scope import parse_page
+
+__all__ = [
+    "ChangedError",
+    "Result",
+    "Wrapper",
+    "WrapperError",
+    "apply_wrapper",
+    "parse_page",
+    "read_wrapper",
+    "wrapper_rows",
+]

@@ -1,0 +1,127 @@
+"""The part of a page in which a field is looked for, and the spots in it."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from urllib.parse import urljoin
+
+import turbohtml
+from turbohtml import Document, Element, Node, Text
+
+from extractors.blocks import BOXES
+from extractors.wrappers.cuts import cut_out
+from extractors.wrappers.model import Reading
+from extractors.wrappers.text import plain, text_of, worded
+
+type Spot = tuple[Node, ...]
+"""One element, or a run of siblings."""
+
+SCOPE = ":scope"
+_NEAR = 60
+
+
+def parse_page(data: bytes | str, charset: str | None = None) -> Document:
+    """The tree that wrappers are learned on and applied to."""
+    return turbohtml.parse(
+        data, encoding=charset, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+    )
+
+
+@dataclass(eq=False)
+class Scope:
+    root: Element
+    base: str
+    headings: dict[Element, list[str]] = field(default_factory=dict)
+    """Of the columns of each table of the page that has been asked about."""
+    _selected: dict[str, list[Element]] = field(default_factory=dict)
+
+    @classmethod
+    def of_page(cls, tree: Document, url: str) -> "Scope":
+        assert tree.root is not None, "the HTML parser always makes a root"
+        return cls(tree.root, tree.base_url(url))
+
+    def within(self, spot: Spot, read: Reading) -> "Scope":
+        """A run of siblings is copied, to give it an element of its own."""
+        whole = read.take == "element"
+        root = host_of(spot) if whole else Element("div", None, [deepcopy(node) for node in spot])
+        return Scope(root, self.base, self.headings)
+
+    def select(self, selector: str) -> list[Element]:
+        if selector not in self._selected:
+            self._selected[selector] = [self.root] if selector == SCOPE else self.root.select(selector)
+        return self._selected[selector]
+
+    @cached_property
+    def words(self) -> list[tuple[str, Text]]:
+        texts = (node for node in self.root.descendants if isinstance(node, Text))
+        return [(plain(data[:200]), node) for node in texts if (data := node.data.strip())]
+
+    def values(self, spot: Spot, read: Reading) -> list[str]:
+        return cut_out(self.text(spot, read), read.cut)
+
+    def text(self, spot: Spot, read: Reading) -> str:
+        if read.attribute:
+            value = (host_of(spot).attr(read.attribute) or "").strip()
+            return self.absolute(value) if read.resolve and value else value
+        return text_of(spot, set(host_of(spot).select(read.without)) if read.without else ())
+
+    def absolute(self, reference: str) -> str:
+        try:
+            return urljoin(self.base, reference)
+        except ValueError:
+            return reference
+
+    def column(self, spot: Spot) -> str:
+        """The heading of the table column that the spot is in."""
+        cell = host_of(spot).closest("td, th")
+        table = cell.closest("table") if cell else None
+        if cell is None or table is None:
+            return ""
+        if table not in self.headings:
+            row = table.select_one("tr:has(> th + th), thead > tr")
+            cells = row.select(":scope > *") if row and row.closest("table") == table else []
+            self.headings[table] = [plain(text_of([each])) for each in cells for _ in range(_width(each))]
+        at = sum(_width(each) for each in cell.previous_siblings if isinstance(each, Element))
+        return "".join(self.headings[table][at : at + 1])
+
+
+def _width(cell: Element) -> int:
+    span = cell.attr("colspan") or ""
+    return int(span) if span.isdecimal() and len(span) < 3 else 1
+
+
+def host_of(spot: Spot) -> Element:
+    """The element that the spot is, or is in."""
+    host = spot[0] if len(spot) == 1 and isinstance(spot[0], Element) else spot[0].parent
+    assert isinstance(host, Element)
+    return host
+
+
+def spots_in(element: Element, read: Reading) -> list[Spot]:
+    if read.take == "element":
+        return [(element,)]
+    if read.take == "text":
+        return [(node,) for node in element.children if isinstance(node, Text) and node.data.strip()]
+    runs: list[list[Node]] = [[]]
+    for node in element.children:
+        if read.take == "line" and isinstance(node, Element) and (node.tag == "br" or node.tag in BOXES):
+            runs.append([])
+        elif read.starts and isinstance(node, Element) and node.matches(read.starts):
+            runs.append([node])
+        elif isinstance(node, Element | Text):
+            runs[-1].append(node)
+    return [tuple(run) for run in runs if any(node.text.strip() for node in run)]
+
+
+def text_before(spot: Spot) -> Text | None:
+    return next(worded(islice(spot[0].preceding, _NEAR)), None)
+
+
+def text_after(spot: Spot) -> Text | None:
+    return next(worded(islice(spot[-1].following, _NEAR)), None)
+
+
+def lineage(node: Node) -> list[Element]:
+    """The node, if it is an element, and those around it, outwards."""
+    return [each for each in (node, *node.ancestors) if isinstance(each, Element)]
