@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from harvest.forms.features import features
 from harvest.forms.kinds import judge
 from harvest.forms.model import Button, Field, Form, Kind, Option, Values
 from harvest.forms.reading import read_forms
@@ -13,7 +14,7 @@ __all__ = ["Button", "Field", "Form", "Kind", "Option", "Request", "Values", "be
 
 
 def find_forms(page: Parsed) -> list[Form]:
-    return [replace(form, kind=judge(page, form, tag, members)) for form, tag, members in read_forms(page)]
+    return [replace(found[0], kind=judge(features(*found))) for found in read_forms(page)]
 
 
 def best_form(forms: Iterable[Form]) -> Form | None:

@@ -1,15 +1,50 @@
-"""What a form is for."""
+"""What a form is for, by a linear model over its structure and words.
 
-from turbohtml import Element
+The method alone does not tell: many search forms use POST. `benchmarks/forms.py --train` makes the weights.
+"""
 
-from harvest.forms.model import Form, Kind
-from harvest.parsed import Parsed
+import json
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from harvest.forms.model import Kind
+
+WEIGHTS = Path(__file__).with_name("kinds.json")
+SURE = 0.45
+"""How likely a search must be. A crawl submits what is called one, so the likeliest kind is not enough."""
+
+_ACTS = ("change", "order", "vote", "subscribe", "signup", "login")
+
+type Weights = Mapping[str, Sequence[float]]
+"""For each feature, a weight for each kind in the order of `Kind`."""
 
 
-def judge(page: Parsed, form: Form, element: Element, members: list[Element]) -> Kind:
-    types = [control.type for control in form.controls]
-    if "password" in types:
-        return Kind.LOGIN if types.count("password") == 1 else Kind.SIGNUP
-    if "textarea" in types or "email" in types:
-        return Kind.CONTACT
-    return Kind.SEARCH if set(types) - {"hidden"} else Kind.OTHER
+@cache
+def _shipped() -> Weights:
+    weights: Weights = json.loads(WEIGHTS.read_bytes())["weights"]
+    return weights
+
+
+def chances(features: Mapping[str, float], weights: Weights) -> dict[Kind, float]:
+    known = [(weights[name], value) for name, value in features.items() if name in weights]
+    scores = [sum(row[place] * value for row, value in known) for place in range(len(Kind))]
+    odds = [math.exp(score - max(scores)) for score in scores]
+    return {kind: odd / sum(odds) for kind, odd in zip(Kind, odds, strict=True)}
+
+
+def judge(features: Mapping[str, float], weights: Weights | None = None) -> Kind:
+    likely = chances(features, weights or _shipped())
+    if likely[Kind.SEARCH] < SURE or _plainly_acts(features):
+        del likely[Kind.SEARCH]
+    return max(likely, key=likely.__getitem__)
+
+
+def _plainly_acts(features: Mapping[str, float]) -> bool:
+    """Whatever the model thinks: it sends a password, or its buttons offer to act and not to look."""
+    looks = any(
+        f"{zone}~{topic}" in features for zone in ("button", "press") for topic in ("search", "filter")
+    )
+    acts = any(f"button~{topic}" in features for topic in _ACTS)
+    return "has=password" in features or (acts and not looks and "button~refresh" not in features)
