@@ -51,12 +51,15 @@ class Interception:
         )
 
     async def reads(self, program: Program, preferences: Preferences, host: str) -> bool:
-        if not self.permits(preferences, host) or self._board.get("pinned", program.user, host):
+        if not self.permits(preferences, host):
             return False
+        pinned = self._board.get("pinned", program.user, host)
         if self.mode is Https.INTERCEPT:
-            return True
+            # Browsers do not pin. One whose user overrules its warning refuses first, and then comes back.
+            return program.is_browser or not pinned
         return (
             preferences.intercept
+            and not pinned
             and len(self._board.get("rejected", program) or ()) < STREAK
             and program.name in await self.trusting(program.user)
         )
