@@ -1,7 +1,12 @@
 """Short pages that say what went wrong and what to do. They need no template engine."""
 
+import socket
 from dataclasses import dataclass
 from html import escape
+
+import httpx
+
+from outbound.client import TooLargeError
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +54,17 @@ TOO_MANY_TRIES = Notice(429, "Too many wrong passwords", "Wait five minutes, the
 LOOP = Notice(508, "The request went in a circle", "The proxy is its own parent. Tell its operator.")
 AD_HOST = Notice(403, "This is an ad or tracking site", "It is on the proxy's filter lists.")
 NOT_A_PART = Notice(400, "That link cannot be used this way", "Go back to the page and tap it there.")
+NOT_BRIDGED = Notice(
+    403,
+    "This site cannot go over the bridge",
+    "Its HTTPS is never read here, by your choice or the operator's. Use a browser that speaks HTTPS.",
+)
+NO_TLS = Notice(502, "This site has no HTTPS", "Nothing was sent to it. You can open it unencrypted.")
+NOT_AN_ADDRESS = Notice(400, "That is not a web address", "Check how it is spelt.")
+TOO_LARGE = Notice(502, "That is too large for the gateway", "Open it without the gateway.")
+NOT_SHOWN = Notice(
+    502, "The page cannot be shown here", "It could not be made safe. Open it without the gateway."
+)
 BROKEN = Notice(500, "The proxy failed", "Try again. If it goes on, tell its operator.")
 
 _BY_WORDS = (
@@ -62,3 +78,14 @@ _BY_WORDS = (
 def notice_for(failure: str) -> Notice:
     """The proxy's core reports a failed connection as text only."""
     return next((notice for words, notice in _BY_WORDS if words in failure.lower()), UNREACHABLE)
+
+
+def notice_of(error: Exception) -> Notice:
+    """For a fetch that pared made itself."""
+    kinds = (
+        (socket.gaierror, NO_SUCH_HOST),
+        (TimeoutError | httpx.TimeoutException, TIMED_OUT),
+        (TooLargeError, TOO_LARGE),
+        (httpx.InvalidURL | httpx.UnsupportedProtocol, NOT_AN_ADDRESS),
+    )
+    return next((notice for kind, notice in kinds if isinstance(error, kind)), notice_for(str(error)))
