@@ -20,14 +20,13 @@ LEAST_TEXT = 20
 _OWN = "pared-gateway:"
 """Marks the links made here. The sanitiser admits no other address but `data:`, which loads nothing."""
 _TAGS = (
-    "html head body style a abbr address article aside b bdi bdo big blockquote br button caption center cite"
-    " code col colgroup dd del details dfn div dl dt em fieldset figcaption figure font footer form h1 h2 h3 h4"
-    " h5 h6 header hgroup hr i img input ins kbd label legend li main mark menu nav ol optgroup option p pre q"
-    " rp rt ruby s samp search section select small span strike strong sub summary sup table tbody td textarea"
-    " tfoot th thead time tr tt u ul var wbr"
-    " svg g path circle ellipse rect line polyline polygon defs symbol use"
-    " math mi mn mo ms mtext mspace mrow mfrac msqrt mroot msub msup msubsup munder mover munderover mtable mtr"
-    " mtd mstyle semantics"
+    "html head body style a abbr address article aside b bdi bdo big blockquote br button caption center"
+    " cite code col colgroup dd del details dfn div dl dt em fieldset figcaption figure font footer form h1"
+    " h2 h3 h4 h5 h6 header hgroup hr i img input ins kbd label legend li main mark menu nav ol optgroup"
+    " option p pre q rp rt ruby s samp search section select small span strike strong sub summary sup table"
+    " tbody td textarea tfoot th thead time tr tt u ul var wbr svg g path circle ellipse rect line polyline"
+    " polygon defs symbol use math mi mn mo ms mtext mspace mrow mfrac msqrt mroot msub msup msubsup munder"
+    " mover munderover mtable mtr mtd mstyle semantics"
 )
 _ATTRIBUTES = (
     "id class style title lang dir role hidden open href src alt width height colspan rowspan scope start"

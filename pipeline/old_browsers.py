@@ -24,7 +24,7 @@ def is_old(user_agent: str) -> bool:
 
 
 def asks_for_old(preferences: Preferences) -> bool:
-    """Scripts and styles would break under another charset or over the bridge, so those imply simple pages."""
+    """Scripts and styles would break under another charset or over the bridge, so both bring simple pages."""
     return preferences.browser is Browser.OLD or preferences.bridge or preferences.charset != "utf-8"
 
 

@@ -40,8 +40,8 @@ type GateLevel = Literal["reader", "no-images"]
 SECONDS = 60
 LARGEST_SEARCH = 64_000
 POLICY = (
-    "sandbox allow-forms allow-downloads; default-src 'none'; style-src 'unsafe-inline'; img-src data: 'self';"
-    " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "sandbox allow-forms allow-downloads; default-src 'none'; style-src 'unsafe-inline'; "
+    "img-src data: 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _FORM = "application/x-www-form-urlencoded"
 _TYPED = re.compile(

@@ -65,6 +65,11 @@ TOO_LARGE = Notice(502, "That is too large for the gateway", "Open it without th
 NOT_SHOWN = Notice(
     502, "The page cannot be shown here", "It could not be made safe. Open it without the gateway."
 )
+ALLOWANCE_SPENT = Notice(
+    429,
+    "Your data allowance is spent",
+    "You can go on, but pages are lighter and downloads slower until it renews. The operator can raise it.",
+)
 BROKEN = Notice(500, "The proxy failed", "Try again. If it goes on, tell its operator.")
 
 _BY_WORDS = (

@@ -161,7 +161,7 @@ def _anchor_targets(body: Element) -> None:
 
 
 def _settle_addresses(page: Page) -> None:
-    """Each becomes ASCII, and absolute wherever the browser would resolve it otherwise than the page meant."""
+    """Each becomes ASCII, and absolute wherever the browser would resolve it wrongly."""
     bridged = page.settings.old is not None and page.settings.old.bridged
     rebased = page.tree.select_one("base[href]") is not None
     for tag, name in _ADDRESSES.items():
