@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import http_sf
 import httpx
+from h2.exceptions import H2Error
 from playwright.async_api import Browser, Error, Request
 
 from benchmarks.page_loads import TO_THE_END
@@ -24,7 +25,7 @@ from extractors.settings import Settings
 from monitor.simulation import think_time
 from pared.page_costs import named_by
 
-FAILURES = (httpx.HTTPError, httpx.InvalidURL, OSError)
+FAILURES = (httpx.HTTPError, httpx.InvalidURL, OSError, H2Error)
 PICTURE = {"accept": "image/avif,image/webp,*/*", "sec-fetch-dest": "image", "sec-fetch-mode": "no-cors"}
 NOT_REPEATED = ("host", "connection", "proxy-connection", "content-length")
 TRUSTING = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # the namespace holds only the benchmark's own servers

@@ -155,7 +155,7 @@ class Scales:
             return httpx.Response(404)
         self._inlined[capture.url] = len(capture.gzipped)
         return httpx.Response(
-            200, headers={"content-type": capture.media_type.encode()}, content=capture.body
+            200, headers={b"content-type": capture.media_type.encode()}, content=capture.body
         )
 
 
