@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from turbohtml import Element, Html, Minify, Text
 
+from extractors.old.markup import write_simple
 from extractors.page import Page
 from extractors.tags.images import LOAD_IN_PLACE
 
@@ -25,6 +26,8 @@ def write_page(page: Page, *, xhtml: bool = False) -> bytes:
             page.body.append(_foot(page.settings.foot))
         if scriptless and page.settings.foot and page.body.select_one("a[data-p]"):
             page.body.append(Element("script", None, [Text(LOAD_IN_PLACE)]))
+    if page.settings.old:
+        return write_simple(page)
     if xhtml and page.tree.root is not None:
         # The writer declares only foreign namespaces.
         rest = page.tree.root.encode("utf-8", Html(xml=True)).removeprefix(b"<html")

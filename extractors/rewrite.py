@@ -42,7 +42,7 @@ def rewrite(
         return Rewritten(*picture, settings, policy="sandbox", needed=True) if picture else None
     if settings.view is View.TEXT:
         return _as_text(page, ads)
-    if "scripts" in settings.filters and is_shell(page) and not _has_story(page):
+    if "scripts" in settings.filters and not settings.old and is_shell(page) and not _has_story(page):
         page = _parse(document, settings.with_scripts())
     return _as_page(page, document, ads, sheets)
 
@@ -83,7 +83,8 @@ def _as_page(
     page: Page, document: Document, ads: Path | None, sheets: Mapping[str, Sheet | None] | None
 ) -> Rewritten | Missing:
     settings, filters = page.settings, page.settings.filters
-    result = Rewritten(b"", document.media_type, settings, transaction=is_transaction(page))
+    media_type = HTML if settings.old else document.media_type
+    result = Rewritten(b"", media_type, settings, transaction=is_transaction(page))
     before = _footprint(page)
     if ads and "ads" in filters and "reader" not in filters:
         remove_ads(page, load_blocker(ads))

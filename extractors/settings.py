@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from extractors.levels import Ladder, Level
+from extractors.old import OldBrowser
 
 
 class View(StrEnum):
@@ -41,6 +42,8 @@ class Settings:
     """Where the link at the foot of a changed page leads; empty for no link."""
     part: str = ""
     """The piece of the page that a `/.pared/PART/` address asked for; empty for the page itself."""
+    old: OldBrowser | None = None
+    """For an old or small browser, which gets simple HTML."""
 
     @property
     def filters(self) -> frozenset[str]:

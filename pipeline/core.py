@@ -10,6 +10,7 @@ from pathlib import Path
 import httpx
 
 from extractors.document import Missing, Sheet
+from extractors.old import OldBrowser
 from extractors.pictures.wanted import Wanted
 from extractors.settings import Settings
 from outbound.browser import Browser
@@ -60,7 +61,11 @@ class Pipeline:
                 sheets |= await self._sheets.get(result.sheets, user_agent)
         raise AssertionError("a rewrite that cannot have stylesheets asks for none")
 
-    async def picture(self, body: Body, wanted: Wanted, delivery: Delivery) -> Result:
+    async def picture(
+        self, body: Body, wanted: Wanted, delivery: Delivery, old: OldBrowser | None = None
+    ) -> Result:
+        if old:
+            return await self._run(self.others, delivery, tasks.rewrite_old_picture, body, wanted, old)
         return await self._run(self.others, delivery, tasks.rewrite_picture, body, wanted)
 
     async def font(self, body: Body, used: frozenset[int] | None, delivery: Delivery) -> Result:

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from extractors.addresses import domains_of
 from extractors.levels import Ladder, Level
 from extractors.names import filter_names
+from extractors.old import Browser, charset_label
 from extractors.settings import Quality, Settings, View
 
 
@@ -71,6 +72,17 @@ class Preferences(BaseModel):
     )
     tunnel: Annotated[tuple[Site, ...], Listed] = Field(
         (), max_length=1000, description="Sites whose HTTPS is never read."
+    )
+    browser: Annotated[Browser, Word] = Field(
+        Browser.AUTO, description="An old one gets simple HTML, JPEG and GIF. Auto goes by its name."
+    )
+    charset: Annotated[str, AfterValidator(charset_label)] = Field(
+        "utf-8", description="Of pages, such as iso-8859-1. Any other than utf-8 brings simple HTML."
+    )
+    bridge: bool = Field(
+        False,
+        title="Bridge HTTPS to plain HTTP",
+        description="For browsers without today's TLS. Anyone on your network can then read those pages.",
     )
 
     @field_validator("filters")

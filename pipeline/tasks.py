@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from extractors.document import Document, Missing, Sheet, is_document
+from extractors.document import HTML, TEXT, Document, Missing, Sheet, is_document
+from extractors.old import OldBrowser, in_charset
 from extractors.pictures.wanted import Wanted
 from extractors.settings import Settings
 from pipeline.bodies import Body, Result
@@ -39,7 +40,11 @@ def rewrite_page(
     if page is None:
         return _recoded(body, plain, coding, hurry)
     is_text = is_document(page.media_type) or page.media_type.startswith("text/")
-    new = _smallest(Body(page.data, page.media_type, charset="utf-8" if is_text else None), coding, hurry)
+    charset = "utf-8" if is_text else None
+    if settings.old and page.media_type in (HTML, TEXT):
+        charset = settings.old.charset
+        page.data = in_charset(page.data.decode(), charset, markup=page.media_type == HTML)
+    new = _smallest(Body(page.data, page.media_type, charset=charset), coding, hurry)
     page.data = b""
     if page.needed or len(new.data) < len(body.data):
         return Result(new, page=page)
@@ -62,6 +67,14 @@ def rewrite_picture(body: Body, wanted: Wanted, coding: str, hurry: bool) -> Res
         Body(picture.data, picture.media_type), coding if "svg" in picture.media_type else "", hurry
     )
     return Result(new) if len(new.data) < len(body.data) else UNCHANGED
+
+
+def rewrite_old_picture(body: Body, wanted: Wanted, old: OldBrowser, coding: str, hurry: bool) -> Result:
+    """The result may be larger than an original that the browser could not show."""
+    from extractors.old.pictures import old_picture
+
+    picture = old_picture(decode(body.data, body.coding), wanted, old)
+    return Result(Body(picture.data, picture.media_type)) if picture else UNCHANGED
 
 
 def rewrite_font(body: Body, used: frozenset[int] | None, coding: str, hurry: bool) -> Result:

@@ -18,6 +18,7 @@ from portal.web import render
 AREAS = (
     "status",
     "preferences",
+    "gateway",
     "setup",
     "jobs",
     "admin",

@@ -5,11 +5,13 @@ from pathlib import Path
 from portal.services import Services
 from proxy_addons.admission import Admission
 from proxy_addons.blocking import Blocking
+from proxy_addons.bridge import Bridge
 from proxy_addons.caching import Caching
 from proxy_addons.counting import Counting
 from proxy_addons.extraction import Extraction
 from proxy_addons.forwarding import Forwarding, Framing
 from proxy_addons.levels import ChooseLevel
+from proxy_addons.old_browsers import OldRequests, OldSettings
 from proxy_addons.preferences import ReadPreferences
 from proxy_addons.taps import Taps
 from proxy_addons.tls import Tls
@@ -24,8 +26,11 @@ def addons(services: Services, *, lan: bool, require_login: bool, tls_cert: Path
         ToPortal(),
         Forwarding(services.route),
         ReadPreferences(services.users),
+        Bridge(services.interception, services.board),
+        OldRequests(),
         Taps(services.visits),
         ChooseLevel(services.level, services.ladder, services.governor, services.visits),
+        OldSettings(),
         Blocking(services.blocker),
         Tunnels(services.interception, offers_tls=tls_cert is not None),
         Tls(services.authority, services.route, tls_cert),

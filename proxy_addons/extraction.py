@@ -93,7 +93,7 @@ class Extraction:
             case Work.PAGE:
                 return await self._page(exchange, response, body, delivery)
             case Work.PICTURE:
-                return await self.pipeline.picture(body, _wanted(exchange), delivery)
+                return await self.pipeline.picture(body, _wanted(exchange), delivery, exchange.settings.old)
             case Work.FONT:
                 return await self.pipeline.font(
                     body, exchange.visit.glyphs if exchange.visit else None, delivery
