@@ -16,6 +16,7 @@ COMMANDS = (
     "status",
     "simulate",
     "extract",
+    "wrap",
     "lists",
     "user",
 )
