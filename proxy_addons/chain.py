@@ -4,6 +4,7 @@ from pathlib import Path
 
 from portal.services import Services
 from proxy_addons.admission import Admission
+from proxy_addons.allowance import SpentAllowance
 from proxy_addons.blocking import Blocking
 from proxy_addons.bridge import Bridge
 from proxy_addons.caching import Caching
@@ -32,6 +33,7 @@ def addons(services: Services, *, lan: bool, require_login: bool, tls_cert: Path
         ChooseLevel(services.level, services.ladder, services.governor, services.visits),
         OldSettings(),
         Blocking(services.blocker),
+        SpentAllowance(services.governor, services.board),
         Tunnels(services.interception, offers_tls=tls_cert is not None),
         Tls(services.authority, services.route, tls_cert),
         OwnValidators(),
