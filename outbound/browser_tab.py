@@ -20,7 +20,14 @@ if TYPE_CHECKING:
     from playwright.async_api import CDPSession, Page
 
 HTML = "text/html; charset=utf-8"
-_OF_THE_WIRE = {"content-encoding", "content-length", "transfer-encoding", "connection", "accept-encoding"}
+_OF_THE_WIRE = {
+    "content-encoding",
+    "content-length",
+    "transfer-encoding",
+    "connection",
+    "keep-alive",
+    "accept-encoding",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +144,9 @@ class Tab:
             limit=min(LARGEST, self._budget - self._spent),
         )
         self._spent += len(got.body)
-        return Reply(got.body, got.headers.multi_items(), got.status)
+        return Reply(
+            got.body, [pair for pair in got.headers.multi_items() if pair[0] not in _OF_THE_WIRE], got.status
+        )
 
 
 def _request(event: dict[str, Any], top: str) -> Request:

@@ -1,0 +1,139 @@
+"""Draws a map: each tile has a coloured frame, a label, and a small view of what is in it."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from io import BytesIO
+
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from extractors.maps.geometry import Rect
+from extractors.maps.parts import Kind, Part
+from extractors.maps.tiles import LABEL, PALETTE, Tile
+from extractors.pictures.encode import save
+from extractors.pictures.wanted import Picture
+
+FRAME = 2
+_DARK = ("#0072b2",)
+
+type Filler = Callable[[Image.Image, int, Rect, Rect], None]
+"""Paints a map with what a block shows: the map, the block's number, where on it, and where from."""
+
+
+def colours(number: int) -> tuple[str, str]:
+    """Of a block, and of writing on it."""
+    colour = PALETTE[number % len(PALETTE)]
+    return colour, "#fff" if colour in _DARK else "#000"
+
+
+def draw_map(tiles: list[Tile], labels: list[str], fill: Filler) -> Image.Image:
+    size = max(one.place[2] for one in tiles), max(one.place[3] for one in tiles)
+    image = Image.new("RGB", size, "#fff")
+    pen = ImageDraw.Draw(image)
+    for number, (one, label) in enumerate(zip(tiles, labels, strict=True)):
+        left, top, right, bottom = one.place
+        colour, ink = colours(number)
+        inner = Rect(left + FRAME, top + LABEL, right - FRAME, bottom - FRAME)
+        pen.rectangle(inner, tuple(255 - (255 - value) // 8 for value in ImageColor.getrgb(colour)))
+        shown = inner.height * one.source.width / inner.width
+        fill(image, number, inner, one.source._replace(bottom=min(one.source.bottom, one.source.top + shown)))
+        pen.rectangle((left, top, right - 1, bottom - 1), outline=colour, width=FRAME)
+        pen.rectangle((left, top, right - 1, top + LABEL - 1), colour)
+        pen.text((left + 4, top + LABEL - 4), _fitted(label, right - left - 7), ink, _font(), anchor="ls")
+    return image
+
+
+def from_picture(picture: Image.Image, covers: Rect, otherwise: Filler) -> Filler:
+    """Tiles show their piece of a `picture` of the page, as far as it `covers` them."""
+    scale = picture.width / covers.width
+
+    def fill(image: Image.Image, number: int, place: Rect, source: Rect) -> None:
+        zoom = place.width / max(1, source.width)
+        left, top = max(source.left, covers.left), max(source.top, covers.top)
+        piece = Rect(left, top, min(source.right, covers.right), min(source.bottom, covers.bottom))
+        size = round(piece.width * zoom), min(round(place.height), round(piece.height * zoom))
+        if min(size) < 1:
+            otherwise(image, number, place, source)
+            return
+        x0, y0, x1, y1 = ((edge - covers[at % 2]) * scale for at, edge in enumerate(piece))
+        box = x0, min(y0, picture.height), min(x1, picture.width), min(y1, picture.height)
+        image.paste(picture.resize(size, Image.Resampling.BICUBIC, box), (int(place.left), int(place.top)))
+
+    return fill
+
+
+def from_atoms(atoms: list[list[Part]]) -> Filler:
+    """Tiles show their `atoms`: text as lines, and pictures, players and fields as shapes."""
+
+    def fill(image: Image.Image, number: int, place: Rect, source: Rect) -> None:
+        pen, zoom = ImageDraw.Draw(image), place.width / max(1, source.width)
+        for atom in atoms[number]:
+            if atom.box is None or atom.box.top > source.bottom:
+                continue
+            left = max(place.left, place.left + (atom.box.left - source.left) * zoom) + 2
+            top = max(place.top, place.top + (atom.box.top - source.top) * zoom) + 2
+            right = min(place.right - 2, left + atom.box.width * zoom - 2)
+            bottom = min(place.bottom - 2, top + atom.box.height * zoom - 1)
+            if right > left and bottom > top:
+                _sketch(pen, atom, Rect(*map(round, (left, top, right, bottom))))
+
+    return fill
+
+
+def _sketch(pen: ImageDraw.ImageDraw, atom: Part, box: Rect) -> None:
+    middle, unit = (box.left + box.width // 2, box.top + box.height // 2), min(box.width, box.height) // 4
+    if atom.kind is Kind.FIELD:
+        pen.rectangle(box, "#fff", "#666")
+    elif atom.kind is Kind.PLAYER:
+        pen.rectangle(box, "#444")
+        pen.regular_polygon((*middle, max(1, min(unit, 14))), 3, 270, "#fff")
+    elif atom.kind is Kind.PICTURE:
+        pen.rectangle(box, "#c4c8cc")
+        pen.polygon([(middle[0] - 2 * unit, box.bottom), middle, (middle[0] + 2 * unit, box.bottom)], "#999")
+    else:
+        ink = "#222" if atom.heading else "#47a" if atom.linked > atom.size / 2 else "#999"
+        for top in range(int(box.top), int(box.bottom), 9 if atom.heading else 6):
+            pen.rectangle((box.left, top, box.right, min(box.bottom, top + (3 if atom.heading else 1))), ink)
+
+
+def as_png(image: Image.Image) -> Picture:
+    return save(image.quantize(48, Image.Quantize.FASTOCTREE), "PNG")
+
+
+def as_webp(image: Image.Image, budget: float) -> Picture:
+    """At about the best quality that `budget` bytes allow."""
+    best = save(image, "WEBP", quality=40, method=4)
+    if len(best.data) > budget:
+        best = save(image, "WEBP", quality=max(4, round(40 * (budget / len(best.data)) ** 2)), method=4)
+    return best
+
+
+def read_picture(data: bytes) -> Image.Image:
+    return Image.open(BytesIO(data), formats=("JPEG", "PNG", "WEBP")).convert("RGB")
+
+
+@cache
+def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """DejaVu has most alphabets. Pillow's own font, which is always there, has only Latin."""
+    try:
+        return ImageFont.truetype("DejaVuSans.ttf", 11)
+    except OSError:
+        return ImageFont.load_default(12)
+
+
+@lru_cache(maxsize=4096)
+def _advance(letter: str) -> float | None:
+    """None if the font lacks the letter."""
+    font = _font()
+    lacks = bytes(font.getmask(letter)) == bytes(font.getmask("\U0010ffff"))
+    return None if lacks else font.getlength(letter)
+
+
+def _fitted(label: str, room: float) -> str:
+    """As much as fits, and as the font can write. The text link under the map has all of it."""
+    for at, letter in enumerate(label):
+        advance = _advance(letter)
+        if advance is None:
+            return label[:at].rstrip(": ")
+        if (room := room - advance) < 0:
+            return label[: max(2, at - 2)].rstrip(": ") + "…"
+    return label
