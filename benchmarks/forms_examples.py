@@ -120,6 +120,7 @@ _EDITS = [
     "/prefs",
 ]
 _ORDERS = ["Order", "Buy now", "Place order", "Book", "Reserve", "Add to cart", "Pay", "Checkout"]
+_MENU = "<a href=/></a>" * 30
 
 
 def _choice(rng: random.Random, name: str, wide: bool) -> str:
@@ -137,11 +138,27 @@ def _form(rng: random.Random, method: str, action: str, button: str, wide: float
     ]
     for name in rng.sample(_TYPED, rng.choice([0, 0, 1, 1, 2, 4])):
         fields.append((name, f"<input name={name} type={rng.choice(['text'] * 4 + ['number', 'date'])}>"))
+    more += rng.choice(["", "", "", "<select name=sort><option>name<option>price</select>"]) * (wide > 0.3)
     if method == "post" and rng.random() < 0.5:
         more += f"<input type=hidden name={rng.choice(['csrf', 'csrfmiddlewaretoken', '_token'])} value=x>"
     rows = "".join(f"<p>{name * is_labelled} {control}" for name, control in fields)
     press = rng.choice([f"<button>{button}</button>", f"<input type=submit value='{button}'>"])
-    return f"<form method={method} action='{action}'>{rows}{more}{press}</form>"
+    menu = _MENU if len(fields) > 2 and rng.random() < 0.6 else ""
+    return f"<form method={method} action='{action}'>{rows}{more}{press}</form>{menu}"
+
+
+def _switch(rng: random.Random) -> str:
+    """A menu that changes how a page is shown, or jumps to another."""
+    name = rng.choice(
+        ["sort", "order_by", "per_page", "lang", "language", "currency", "theme", "jump", "goto"]
+    )
+    jumps = rng.choice(["", " onchange=this.form.submit()"])
+    options = "".join(f"<option value={rng.choice(['', '/'])}{value}>{value}" for value in ("one", "two"))
+    press = "" if jumps else f"<button>{rng.choice(_NEUTRAL)}</button>"
+    select = f"<select name={name}{jumps}>{options}</select>"
+    return (
+        f"<form method={rng.choice(['get', 'post'])}>{select}{press}</form>{rng.choice([_MENU, _MENU, ''])}"
+    )
 
 
 def examples(rounds: int = 40) -> Iterator[tuple[str, Kind]]:
@@ -163,6 +180,7 @@ def examples(rounds: int = 40) -> Iterator[tuple[str, Kind]]:
         yield _form(rng, "post", pick(_PLACES), pick(_NEUTRAL), 1), Kind.SEARCH
         yield _form(rng, pick(["post"] * 4 + ["get"]), pick(_PLACES), pick(_CHANGES), 0.2), Kind.OTHER
         yield _form(rng, "post", pick(_EDITS), pick([*_NEUTRAL, "Update", "Apply"]), 0.2), Kind.OTHER
+        yield _switch(rng), Kind.OTHER
         if rng.random() < 0.5:
             amount = pick(["<input name=qty>", "<input name=address>", "<input name=card>", ""])
             yield _form(rng, "post", pick([*_PLACES, "/order"]), pick(_ORDERS), 0.1, amount), Kind.ORDER

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
 from turbohtml import Element
@@ -16,6 +17,7 @@ _WORD = re.compile(r"[^\W\d_]{1,20}")
 _TYPED = ("text", "search", "email", "tel", "number", "url", "date")
 _BUTTONS = ("submit", "image", "button")
 _LONGEST = 1500
+_FEW_LINKS = 20
 
 
 def _attributes(elements: list[Element], *names: str) -> str:
@@ -59,6 +61,22 @@ def _few(count: int) -> str:
     return str(count) if count < 3 else "3+" if count < 6 else "6+"
 
 
+def _manner(form: Form, element: Element, members: list[Element]) -> Iterator[str]:
+    """Signs of a menu that jumps elsewhere, and of a page that is there for the form's sake."""
+    if any(each.attr("onchange") for each in members):
+        yield "sends on change"
+    if any("/" in option.value for field in form.fields for option in field.options[:3]):
+        yield "offers addresses"
+    if sum(field.type != "hidden" for field in form.fields) == 1 and any(
+        field.options for field in form.fields
+    ):
+        yield "one choice"
+    body = element.closest("body") or element
+    if len(body.find_all("a", limit=_FEW_LINKS)) < _FEW_LINKS:
+        yield "plain page"
+        yield from ["plain page, choices"] if any(field.options for field in form.fields) else []
+
+
 def features(form: Form, element: Element, members: list[Element]) -> dict[str, float]:
     types = Counter(map(type_of, members))
     typed = sum(types[each] for each in _TYPED)
@@ -74,6 +92,7 @@ def features(form: Form, element: Element, members: list[Element]) -> dict[str, 
                 for each in ("password", "select", "radio", "checkbox", "hidden")
             ),
             *(f"has={each}" for each in types),
+            *_manner(form, element, members),
             *(["multipart"] if "multipart" in form.enctype else []),
             *(["required"] if sum(field.required for field in form.fields) > 1 else []),
             *(["no fields"] if not typed + choices + types["password"] + types["textarea"] else []),

@@ -12,7 +12,7 @@ from pathlib import Path
 from harvest.forms.model import Kind
 
 WEIGHTS = Path(__file__).with_name("kinds.json")
-SURE = 0.45
+SURE = 0.5
 """How likely a search must be. A crawl submits what is called one, so the likeliest kind is not enough."""
 
 _ACTS = ("change", "order", "vote", "subscribe", "signup", "login")
@@ -42,9 +42,13 @@ def judge(features: Mapping[str, float], weights: Weights | None = None) -> Kind
 
 
 def _plainly_acts(features: Mapping[str, float]) -> bool:
-    """Whatever the model thinks: it sends a password, or its buttons offer to act and not to look."""
+    """Whatever the model thinks: it has a password or nothing to fill in, or its buttons offer to act and not to look."""
     looks = any(
         f"{zone}~{topic}" in features for zone in ("button", "press") for topic in ("search", "filter")
     )
     acts = any(f"button~{topic}" in features for topic in _ACTS)
-    return "has=password" in features or (acts and not looks and "button~refresh" not in features)
+    return (
+        "has=password" in features
+        or "no fields" in features
+        or (acts and not looks and "button~refresh" not in features)
+    )

@@ -97,9 +97,14 @@ class Form:
         best = min(self.buttons, key=rank, default=None)
         return None if best and self.kind is Kind.SEARCH and rank(best)[0] else best
 
-    def request(self, values: Values | None = None, button: Button | None = None) -> Request:
-        """Names that `values` leaves out keep their defaults; names that the form lacks are added."""
-        button = button or self.default_button or Button("", "", "")
+    def request(
+        self, values: Values | None = None, button: Button | None = None, pressed: bool = True
+    ) -> Request:
+        """Names that `values` leaves out keep their defaults; names that the form lacks are added.
+
+        Unless `pressed`, it is sent as a script would send it, with no button.
+        """
+        button = button or (self.default_button if pressed else None) or Button("", "", "")
         given = {name: [v] if isinstance(v, str) else list(v) for name, v in (values or {}).items()}
         return encode_request(
             button.method or self.method,

@@ -89,7 +89,7 @@ def _read_controls(
         if kind in ("reset", "button") or member.matches(":disabled"):
             continue
         if kind in ("submit", "image"):
-            buttons.append(_button(page, member, len(controls)))
+            buttons.append(read_button(page, member, len(controls)))
         elif name:
             control = _control(member, name, kind, labels)
             if kind == "hidden" and name.lower() == "_charset_":
@@ -104,7 +104,7 @@ def _read_controls(
     return controls, buttons
 
 
-def _button(page: Parsed, element: Element, place: int) -> Button:
+def read_button(page: Parsed, element: Element, place: int) -> Button:
     action = element.attr("formaction")
     return Button(
         element.attr("name") or "",

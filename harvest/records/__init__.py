@@ -2,7 +2,7 @@
 
 from turbohtml import Element, Node
 
-from harvest.paging.words import is_pager
+from harvest.pager_words import is_pager
 from harvest.parsed import Parsed
 from harvest.records.data import json_listing
 from harvest.records.lists import Lists, Repeat

@@ -10,7 +10,7 @@ from statistics import fmean, median
 
 from turbohtml import Element, Node
 
-from harvest.paging.words import is_pager
+from harvest.pager_words import is_pager
 from harvest.records import siblings
 from harvest.records.model import Shape
 from harvest.records.siblings import Item, Run, likeness, parts_of, sample, usual_parts

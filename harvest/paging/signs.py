@@ -1,0 +1,82 @@
+"""Which way a link says that it leads."""
+
+import re
+from dataclasses import dataclass
+
+from turbohtml import Element
+
+from harvest.forms.labels import caption
+from harvest.pager_words import Says, arrow, says, speaks_of_other_things, speaks_of_pages
+from harvest.paging.leads import names_of
+from harvest.wording import apart
+
+_WORDY = 32
+_ICON_FORWARD = re.compile(r"right|fwd|\barr(?:ow)? ?r\b|nextpost|pagenext|btnnext")
+_ICON_END = re.compile(r"double|step|fast|angles|chevrons")
+
+
+@dataclass(frozen=True, slots=True)
+class Sign:
+    says: Says
+    strength: float
+    """2 for plain words, 1 for an arrow or an icon."""
+    points: int = 0
+    """The direction of its arrow, if it has one."""
+
+
+def sign_of(element: Element) -> Sign | None:
+    label = caption(element)
+    is_rel = "next" in (element.attr("rel") or "").lower().split()
+    if len(label) > 80:
+        return None
+    points = arrow(label)
+    if re.search(r"[^\W\d_]", label):
+        meaning = says(label)
+        if meaning and len(label) <= _WORDY + 16 * speaks_of_pages(label):
+            is_plain = len(label.split()) <= 2 + abs(points) or speaks_of_pages(label)
+            is_aside = speaks_of_other_things(label) and not speaks_of_pages(label)
+            return Sign(
+                meaning, (2 if is_plain else 1) + is_rel - 2 * is_aside + speaks_of_pages(label), points
+            )
+        # Words of a language that is not known here, or the title of the next article.
+        meaning = _named(element) or (Says.NEXT if is_rel or points > 0 else None)
+        return Sign(meaning, (len(label) <= 20) * 0.5 + is_rel * 0.5, points) if meaning else None
+    hints = " ".join(filter(None, map(element.attr, ("title", "aria-label"))))
+    meaning = says(hints) or (Says.NEXT if is_rel else _named(element))
+    if meaning:
+        return Sign(
+            meaning, 1.5 + is_rel * 0.5 + speaks_of_pages(hints) - speaks_of_other_things(hints), points
+        )
+    if "|" in label or re.search(r"\d", label):
+        return None
+    if points > 0:
+        # Beside a single arrow, a double one leads to the end.
+        return Sign(Says.NEXT, 0.9 if points > 1 or "»" in label or "≫" in label else 1, points)
+    icons = _icon_names(element)
+    return (
+        Sign(Says.NEXT, 0.8 if _ICON_END.search(icons) else 1)
+        if _ICON_FORWARD.search(icons) and not points
+        else None
+    )
+
+
+def _icon_names(element: Element) -> str:
+    icons = [element, *element.select("i, span, img, svg, use")[:5]]
+    files = ((each.attr("src") or each.attr("data-icon") or "").rpartition("/")[2][:80] for each in icons)
+    return apart(" ".join([*map(names_of, icons), *files])).lower()
+
+
+def _named(element: Element) -> Says | None:
+    """By the names that a style sheet or a script knows it by, or those of a wrapper that holds only it."""
+    parent = element.parent
+    is_wrapped = (
+        isinstance(parent, Element) and len(parent.find_all("a", limit=2)) < 2 and parent.tag != "body"
+    )
+    wrapper = names_of(parent) if is_wrapped and isinstance(parent, Element) else ""
+    for names in (_icon_names(element) + " " + apart(element.attr("name") or ""), apart(wrapper).lower()):
+        found = {word[:4] for word in re.findall(r"next|prev|\bolder|\bnewer|\blast|\bfirst", names.lower())}
+        if len(found & {"next", "prev"}) == 1:
+            return Says.NEXT if "next" in found else Says.PREVIOUS
+        if len(found) == 1:
+            return {"olde": Says.OLDER, "newe": Says.NEWER}.get(found.pop(), Says.END)
+    return None
