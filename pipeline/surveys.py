@@ -11,6 +11,7 @@ from pathlib import Path
 
 from extractors.ads.blocker import load_blocker
 from extractors.maps.geometry import DESKTOP, MARK, Rect, Survey
+from extractors.settings import Settings
 from outbound.browser import Browser
 from outbound.browser_tab import Reply, Request, Send, Tab
 from outbound.client import FETCH_ERRORS
@@ -34,9 +35,10 @@ class Surveys:
         self._browser, self._origins, self._memo, self._ads = browser, origins, memo, ads
         self._script = _MEASURE.read_text()
 
-    @property
-    def possible(self) -> bool:
-        return self._browser is not None and self._browser.available
+    def suited(self, settings: Settings) -> Settings:
+        """Settings that ask for a thumbnail only where one can be made."""
+        possible = self._browser is not None and self._browser.available
+        return settings if possible or not settings.thumbnail else replace(settings, thumbnail=False)
 
     async def get(self, markup: str, url: str, user_agent: str, *, private: bool) -> Survey | None:
         """None if Chromium is busy or fails; a schematic does as well."""

@@ -20,72 +20,13 @@ STYLE = (
     "ul,ol,dd,figure,blockquote{margin-inline:0;padding-inline:1.1em 0}li li{margin-inline-start:-.4em}"
     "pre,table{display:block;overflow-x:auto}td,th{padding:3px;vertical-align:top}" + BAR_STYLE
 )
-_KEPT = frozenset(
-    [
-        "action",
-        "alt",
-        "checked",
-        "cite",
-        "colspan",
-        "controls",
-        "coords",
-        "data",
-        "datetime",
-        "dir",
-        "disabled",
-        "enctype",
-        "for",
-        "form",
-        "formaction",
-        "formmethod",
-        "height",
-        "href",
-        "hreflang",
-        "id",
-        "label",
-        "lang",
-        "list",
-        "max",
-        "maxlength",
-        "media",
-        "method",
-        "min",
-        "multiple",
-        "name",
-        "open",
-        "pattern",
-        "placeholder",
-        "poster",
-        "readonly",
-        "referrerpolicy",
-        "rel",
-        "required",
-        "reversed",
-        "rowspan",
-        "sandbox",
-        "selected",
-        "shape",
-        "sizes",
-        "src",
-        "srcdoc",
-        "srcset",
-        "start",
-        "step",
-        "title",
-        "type",
-        "usemap",
-        "value",
-        "width",
-        "accept",
-        "accept-charset",
-        "allow",
-        "allowfullscreen",
-        "aria-label",
-        "autocomplete",
-        "crossorigin",
-        "loading",
-    ]
-)
+_MEANINGFUL = """action alt checked cite colspan controls coords data datetime dir disabled enctype for form
+formaction formmethod height href hreflang id label lang list max maxlength media method min
+multiple name open pattern placeholder poster readonly referrerpolicy rel required reversed
+rowspan sandbox selected shape sizes src srcdoc srcset start step title type usemap value
+width accept accept-charset allow allowfullscreen aria-label autocomplete crossorigin
+loading"""
+_KEPT = frozenset(_MEANINGFUL.split())
 _SIZED = frozenset({"img", "video", "iframe", "embed", "object", "source"})
 _DEAD = "script, style, link, template, canvas, meta, noembed, noframes"
 _TABLE = ("table", "thead", "tbody", "tfoot", "tr", "td", "th", "caption")

@@ -46,5 +46,5 @@ class Styles:
 
 
 def _thinned(css: bytes) -> bytes:
-    """Without most of the rules that say nothing of this, since parsing them would be most of a map's time."""
+    """Without most of the rules that say nothing of this, which would be most of a map's time."""
     return _RULE.sub(lambda rule: rule[0] if _TELLING.search(rule[0]) else b"", css)

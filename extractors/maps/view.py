@@ -45,7 +45,7 @@ def _map(
 ) -> Rewritten | Missing:
     page, parts, survey = source.page, source.parts, source.document.survey
     settings = page.settings
-    if settings.thumbnail and survey is None and not source.regions:
+    if settings.thumbnail and not (source.regions or settings.old):
         mark(parts.root)
         return Missing([], layout=page.tree.html)
     if survey is None or not place_surveyed(parts.root, survey):

@@ -92,7 +92,8 @@ def test_nothing_gets_round_the_route(run, browser, origin):
             <link rel=prefetch href=http://{there}/a><img src=http://{there}/b>
             <iframe src=http://{there}/c></iframe>
             <script type=speculationrules>{{"prefetch": [{{"urls": ["http://{there}/d"]}}]}}</script><script>
-            new Worker('{worker}'); new SharedWorker('{worker}'); navigator.serviceWorker.register('{worker}');
+            new Worker('{worker}'); new SharedWorker('{worker}');
+            navigator.serviceWorker.register('{worker}');
             open('http://{there}/e'); navigator.sendBeacon('http://{there}/f');
             new WebTransport('https://{datagrams}/');
             const peer = new RTCPeerConnection({{iceServers: [{{urls: 'stun:{datagrams}'}},
