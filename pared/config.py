@@ -37,6 +37,22 @@ def _proxy_url(text: str) -> str:
     return parts._replace(path="", query="", fragment="").geturl()
 
 
+def _database_url(text: str) -> str:
+    scheme, _, rest = text.strip().partition("://")
+    if scheme.lower().partition("+")[0] in ("postgres", "postgresql"):
+        return f"postgresql+psycopg://{rest}"
+    if scheme.lower() != "sqlite" or not rest.strip("/"):
+        raise ValueError("takes a URL such as postgresql://pared@db.example/pared")
+    return f"sqlite://{rest}"
+
+
+def _redis_url(text: str) -> str:
+    scheme, _, rest = text.strip().partition("://")
+    if scheme.lower() not in ("redis", "rediss", "unix") or urlsplit(text.strip()).port == 0:
+        raise ValueError("takes a URL such as redis://cache.example:6379/0")
+    return f"{scheme.lower()}://{rest}"
+
+
 def _network(text: object) -> Network:
     try:
         return ip_network(str(text).strip(), strict=False)
@@ -98,6 +114,15 @@ class Config(BaseSettings, Limits):
     job_bytes: Size = Field(1_000_000_000, description="The data that a user's jobs may fetch in a day.")
     job_delay: float = Field(1, ge=0, le=900, description="Seconds between jobs' requests to one host.")
     workers: int = Field(1, ge=1, le=256, description="How many proxy processes share the port.")
+    database_url: Annotated[str, AfterValidator(_database_url)] | None = Field(
+        None, description="A PostgreSQL database to use in place of the data folder's, for several machines."
+    )
+    redis_url: Annotated[str, AfterValidator(_redis_url)] | None = Field(
+        None, description="A Redis server, through which machines share the cap, the cache and jobs."
+    )
+    trusted_proxy: Networks = Field(
+        (), description="A load balancer's address. Its connections must begin with a PROXY protocol header."
+    )
     verbose: bool = Field(False, description="Log details of failures, which name hosts and addresses.")
 
     @classmethod

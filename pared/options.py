@@ -14,6 +14,8 @@ from pared.config import Config, load_config
 
 ROUTE = ("parent_proxy", "origin_ca", "allow_destination")
 """The settings that `Config.make_route` reads."""
+STORE = ("data_dir", "database_url")
+"""The settings that `open_database` reads."""
 
 _SHAPES = {
     "cap": "RATE",
@@ -22,8 +24,8 @@ _SHAPES = {
     "job_delay": "SECONDS",
     **dict.fromkeys(("jobs_at_once", "job_requests"), "N"),
     "listen": "ADDRESS",
-    "parent_proxy": "URL",
-    "allow_destination": "CIDR",
+    **dict.fromkeys(("parent_proxy", "database_url", "redis_url"), "URL"),
+    **dict.fromkeys(("allow_destination", "trusted_proxy"), "CIDR"),
     **dict.fromkeys(("port", "workers"), "N"),
     **dict.fromkeys(("filter_list", "tls_cert", "origin_ca"), "FILE"),
     **dict.fromkeys(("level", "floor", "ceiling", "level_order"), "LEVEL"),

@@ -6,7 +6,7 @@ import resource
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 from OpenSSL import SSL
@@ -14,6 +14,8 @@ from OpenSSL import SSL
 from pared.config import Config
 from pared.faults import StopError
 from pared.listening import greeting, listen
+from pared.news import Team
+from pared.supervisor import supervise
 from pared.wiring import open_services
 from portal.door import Door
 from portal.services import Services
@@ -24,14 +26,19 @@ MOST_FILES = 65_536
 
 
 def run(config: Config) -> None:
-    async def serve() -> None:
-        async with proxy(config, listener):
-            print(greeting(config, listener), file=sys.stderr, flush=True)
-            await until_stopped()
+    async def serve(team: Team, ready: Callable[[], None], lifeline: int | None) -> None:
+        async with proxy(config, listener, team):
+            await until_stopped(ready, lifeline)
+
+    def greet() -> None:
+        print(greeting(config, listener), file=sys.stderr, flush=True)
 
     listener = listen(config)
     prepare_process(config)
-    asyncio.run(serve())
+    if config.workers == 1:
+        asyncio.run(serve(Team(), greet, None))
+    else:
+        supervise(config.workers, lambda *details: asyncio.run(serve(*details)), greet)
 
 
 def prepare_process(config: Config) -> None:
@@ -43,9 +50,9 @@ def prepare_process(config: Config) -> None:
 
 
 @asynccontextmanager
-async def proxy(config: Config, listener: socket.socket) -> AsyncIterator[Services]:
+async def proxy(config: Config, listener: socket.socket, team: Team | None = None) -> AsyncIterator[Services]:
     """Serves for the length of the block. Leaving it finishes the open requests."""
-    async with open_services(config) as services:
+    async with open_services(config, team or Team()) as services:
         try:
             chain = addons(
                 services, lan=config.lan, require_login=config.require_login, tls_cert=config.tls_cert
@@ -62,8 +69,14 @@ async def proxy(config: Config, listener: socket.socket) -> AsyncIterator[Servic
             await server.stop()
 
 
-async def until_stopped() -> None:
-    stop = asyncio.Event()
+async def until_stopped(ready: Callable[[], None], lifeline: int | None = None) -> None:
+    """Calls `ready`, and waits for a signal or for the end of the file `lifeline`."""
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        loop.add_signal_handler(number, stop.set)
+    if lifeline is not None:
+        loop.add_reader(lifeline, stop.set)
+    ready()
     await stop.wait()
+    if lifeline is not None:
+        loop.remove_reader(lifeline)

@@ -16,11 +16,12 @@ def open_database(config: Config) -> "Database":
     from store.database import Database, NewerDatabaseError
 
     try:
-        return Database.in_folder(config.data_dir)
+        return Database.in_folder(config.data_dir, config.database_url)
     except OSError as error:
         raise StopError(f"cannot use the data-dir {config.data_dir}: {error.strerror}") from None
     except (SQLAlchemyError, NewerDatabaseError) as error:
-        raise StopError(f"cannot open the database: {error.__cause__ or error}") from None
+        cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        raise StopError(f"cannot open the database: {cause}") from None
 
 
 def compiled_lists(config: Config) -> Path:

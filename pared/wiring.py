@@ -16,6 +16,7 @@ from pared.faults import StopError
 from pared.job_service import make_jobs
 from pared.listening import own_names
 from pared.load import make_governor
+from pared.news import News, Talker, Team
 from pared.storage import compiled_lists, open_database
 from pipeline.core import Pipeline
 from pipeline.interception import Interception
@@ -27,18 +28,22 @@ from store import documents
 from store.accounts import Accounts
 from store.authority import Authority
 from store.board import Board
-from store.cache import Cache
+from store.cache import Cache, Disk
+from store.database import Database
+from store.files import write_whole
 
 ITSELF = "pared"
 """The user to whom the proxy's own fetches are counted."""
 
 
 @asynccontextmanager
-async def open_services(config: Config) -> AsyncIterator[Services]:
+async def open_services(config: Config, team: Team) -> AsyncIterator[Services]:
     async with AsyncExitStack() as stack:
         database, board, route = open_database(config), Board(), config.make_route()
         stack.callback(database.close)
-        ads, governor = compiled_lists(config), make_governor(config)
+        await stack.enter_async_context(running(database.watch()))
+        ads, governor = compiled_lists(config), make_governor(config, measures=team.place == 0)
+        cache = await stack.enter_async_context(_sharing(config, team, database, board, governor))
         try:
             controls = Controls(governor, database, config.ladder, config)
         except ValueError as error:
@@ -53,7 +58,7 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
         client, browser = open_client(route, meter=meter), Browser(route, config.chromium, meter=meter)
         stack.push_async_callback(browser.close)
         stack.push_async_callback(client.aclose)
-        pipeline = Pipeline(Cache(config.data_dir / "cache", config.cache_size or 0), ads, client, browser)
+        pipeline = Pipeline(cache, ads, client, browser)
         stack.push_async_callback(pipeline.close)
         await pipeline.pages.warm()
         jobs = make_jobs(config, database, route, governor)
@@ -71,7 +76,7 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
             browser=browser,
             governor=governor,
             controls=controls,
-            authority=Authority(config.data_dir),
+            authority=_authority(config, database),
             accounts=Accounts(database, board),
             users=Users(database, board),
             visits=Visits(board),
@@ -79,6 +84,35 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
             blocker=Blocker(ads),
             pipeline=pipeline,
         )
+
+
+@asynccontextmanager
+async def _sharing(config: Config, team: Team, database: Database, *talkers: Talker) -> AsyncIterator[Cache]:
+    """Joins this process to the others for the length of a block, and gives the cache that they share."""
+    size = config.cache_size or 0
+    if config.redis_url is None:
+        cache = Cache(Disk(config.data_dir / "cache", size) if size else None, size)
+        News(team, None, cache, *talkers)
+        yield cache
+        return
+    from store.shared import Shared
+
+    shared = Shared(config.redis_url, database.call(documents.secret, "redis"), size)
+    cache = Cache(shared, size)
+    async with running(shared.run(News(team, shared.publish, cache, *talkers).from_afar)):
+        yield cache
+
+
+def _authority(config: Config, database: Database) -> Authority:
+    """Machines that share a database use the first one's authority, since a device trusts only one."""
+    own, file = Authority(config.data_dir), config.data_dir / "ca-key.pem"
+    if config.database_url is None:
+        return own
+    common = database.call(documents.lock, "secret", "authority", file.read_text())
+    if common != file.read_text():
+        write_whole(file.with_stem(f"ca-key-{own.name.split()[-1]}"), file.read_bytes())
+        write_whole(file, common.encode())
+    return Authority(config.data_dir)
 
 
 @asynccontextmanager

@@ -38,7 +38,7 @@ class Users:
         try:
             known = await self._database.run(_read, user)
         except SQLAlchemyError as error:
-            log.warning("cannot read preferences: %s", type(error).__name__)
+            log.debug("cannot read preferences: %s", type(error).__name__)
         latest = self._known.get(user)
         if latest and latest[0] > now:
             return latest[1]

@@ -2,8 +2,10 @@
 
 import asyncio
 import sqlite3
-from contextlib import suppress
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any, Protocol
 
 import diskcache
 from cachetools import LRUCache
@@ -12,40 +14,75 @@ MEMORY = 32_000_000
 _FAULTS = (OSError, sqlite3.Error, diskcache.Timeout)
 
 
-class Cache:
-    """The most recently used entries in memory, in front of a folder that processes may share."""
+class Shelf(Protocol):
+    """Storage that processes share."""
 
-    def __init__(self, folder: Path | None, size: int) -> None:
+    async def get(self, key: str) -> bytes | None: ...
+    async def put(self, key: str, value: bytes) -> None: ...
+    async def drop(self, key: str) -> None: ...
+
+
+class Disk:
+    def __init__(self, folder: Path, size: int) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._files = diskcache.Cache(folder, timeout=1, size_limit=size, sqlite_mmap_size=0)
+        self._reader, self._writer = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
+
+    async def get(self, key: str) -> bytes | None:
+        value: bytes | None = await _attempt(self._reader, self._files.get, key)
+        return value
+
+    async def put(self, key: str, value: bytes) -> None:
+        await _attempt(self._writer, self._files.set, key, value)
+
+    async def drop(self, key: str) -> None:
+        await _attempt(self._writer, self._files.delete, key)
+
+
+async def _attempt(threads: ThreadPoolExecutor, call: Callable[..., Any], *arguments: object) -> Any:
+    try:
+        return await asyncio.get_running_loop().run_in_executor(threads, call, *arguments)
+    except _FAULTS:
+        return None
+
+
+class Cache:
+    """The most recently used entries in memory, in front of a shelf."""
+
+    def __init__(self, shelf: Shelf | None, size: int) -> None:
         self._memory: LRUCache[str, bytes] = LRUCache(min(size, MEMORY), getsizeof=lambda v: len(v) + 200)
-        self._disk = None
-        if folder and size:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._disk = diskcache.Cache(folder, timeout=1, size_limit=size, sqlite_mmap_size=0)
-        self._largest = size // 8
+        self._shelf, self._largest = shelf, size // 8
+        self._writing: dict[asyncio.Task[None], int] = {}
+        self.mirrors: list[Callable[[str], None]] = []
+        """Each is told of every key that is dropped, to pass on to other processes' `receive`."""
 
     async def get(self, key: str) -> bytes | None:
         value = self._memory.get(key)
-        if value is None and self._disk is not None:
-            with suppress(*_FAULTS):
-                value = await asyncio.to_thread(self._disk.get, key)
-            if value is not None:
-                self._remember(key, value)
+        if value is None and self._shelf and (value := await self._shelf.get(key)) is not None:
+            self._remember(key, value)
         return value
 
     async def put(self, key: str, value: bytes, *, private: bool = False) -> None:
-        """What is private never reaches the disk."""
+        """What is private never reaches the shelf. The caller waits only for a shelf that lags."""
         if len(value) > self._largest:
             return
         self._remember(key, value)
-        if self._disk is not None and not private:
-            with suppress(*_FAULTS):
-                await asyncio.to_thread(self._disk.set, key, value)
+        if self._shelf and not private:
+            task = asyncio.create_task(self._shelf.put(key, value))
+            self._writing[task] = len(value) + 20_000
+            task.add_done_callback(self._writing.pop)
+            if sum(self._writing.values()) > MEMORY / 4:
+                await task
 
     async def drop(self, key: str) -> None:
-        self._memory.pop(key, None)
-        if self._disk is not None:
-            with suppress(*_FAULTS):
-                await asyncio.to_thread(self._disk.delete, key)
+        self.receive(key)
+        if self._shelf:
+            await self._shelf.drop(key)
+        for mirror in self.mirrors:
+            mirror(key)
+
+    def receive(self, dropped: str) -> None:
+        self._memory.pop(dropped, None)
 
     def _remember(self, key: str, value: bytes) -> None:
         self._memory.pop(key, None)

@@ -47,5 +47,4 @@ async def _show(config: Config, listener: socket.socket) -> None:
     async with proxy(config, listener):
         with open_windows(config.ladder.levels, portal) as windows:
             lines = f"pared listens on {portal}\nOpen {windows[0].url}/levels in a browser. Ctrl-C stops it."
-            print(lines, file=sys.stderr, flush=True)
-            await until_stopped()
+            await until_stopped(lambda: print(lines, file=sys.stderr, flush=True))
