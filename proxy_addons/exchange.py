@@ -75,6 +75,8 @@ class Exchange:
     work: Work | None = None
     hold: bool = False
     """Whether the body is wanted whole; otherwise it streams."""
+    shrinkable: bool = False
+    """Whether it streams only because its level is `off`, which load may raise."""
     blocked_ad: bool = False
     paced: bool = False
     original: int = 0

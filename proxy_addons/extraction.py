@@ -44,6 +44,9 @@ class Extraction:
                 exchange.use, exchange.settings, exchange.headers, response.status_code, headers
             )
         exchange.hold = exchange.work is not None
+        if not (exchange.hold or exchange.exempt or exchange.settings.filters):
+            lean = work_for(exchange.use, Settings(), exchange.headers, response.status_code, headers)
+            exchange.shrinkable = lean is not None
         is_shown = is_document(content_type(headers.get("content-type", ""))[0]) and "location" not in headers
         if exchange.use in DOCUMENTS and is_shown:
             # Until a rewrite says otherwise, the page arrives with its scripts and needs them.

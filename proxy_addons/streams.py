@@ -114,7 +114,7 @@ class Stream(core.HttpStream):
             yield from self.send_response()
             return
         exchange = self.flow.exchange
-        exchange.hold, exchange.paced = False, not exchange.for_portal
+        exchange.hold, exchange.paced = False, not (exchange.for_portal or exchange.shrinkable)
         exchange.visitor.paced += exchange.paced
         yield from super().start_response_stream()
 
