@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from extractors.maps.geometry import Survey
 from extractors.pictures.wanted import Shown
 from extractors.settings import Settings
 
@@ -24,6 +25,7 @@ class Document:
     """As the HTTP header gives it."""
     policies: tuple[str, ...] = ()
     """Its `Content-Security-Policy` headers."""
+    survey: Survey | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,8 @@ class Missing:
     """The rewrite can go on once these stylesheets have been fetched."""
 
     sheets: list[str]
+    layout: str = ""
+    """Or once a browser has made a survey of this markup."""
 
 
 @dataclass(slots=True)
@@ -57,3 +61,5 @@ class Rewritten:
     embeds: frozenset[str] = frozenset()
     shown: dict[str, Shown] = field(default_factory=dict)
     glyphs: frozenset[int] | None = None
+    mapped: str = ""
+    """The title of the page, if this is its map."""

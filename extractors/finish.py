@@ -22,6 +22,8 @@ def write_page(page: Page, *, xhtml: bool = False) -> bytes:
         page.head.insert(0, base)
     page.head.append(Element("meta", {"name": "pared", "content": page.settings.level.value}))
     if page.body.tag == "body":
+        if page.top:
+            page.body.insert_adjacent_html("afterbegin", page.top)
         if page.settings.foot:
             page.body.append(_foot(page.settings.foot))
         if scriptless and page.settings.foot and page.body.select_one("a[data-p]"):

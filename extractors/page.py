@@ -21,6 +21,8 @@ class Page:
     """Addresses of documents that became links. Following one gives the document untouched."""
     links: int = 0
     """How many elements have become links."""
+    top: str = ""
+    """pared's own markup for the start of the body, which no filter touches."""
 
     @classmethod
     def parse(cls, markup: str | bytes, url: str, settings: Settings, charset: str | None = None) -> "Page":

@@ -1,6 +1,7 @@
 """One document in, one out: parse once, run the filters on that tree, write once."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import webencodings
@@ -12,6 +13,7 @@ from extractors.css import inline_styles, slim, wanted_sheets
 from extractors.document import HTML, TEXT, XHTML, Document, Missing, Rewritten, Sheet
 from extractors.filters import apply_filters
 from extractors.finish import MARK, write_page
+from extractors.maps.entry import overview_settings, show_display, show_overview
 from extractors.needs import is_shell, is_transaction
 from extractors.page import Page
 from extractors.pictures.markup import fit_pictures
@@ -31,6 +33,15 @@ def rewrite(
 
     `ads` is a compiled filter list. `sheets` are the stylesheets fetched so far, or None if none can be.
     """
+    if overview := overview_settings(settings):
+        if document.media_type in (HTML, XHTML):
+            shown = show_overview(_parse(document, overview), document, ads, sheets, _as_page)
+        else:
+            shown = show_display(document, overview, _as_page)
+        if shown:
+            return shown
+    if settings.view in (View.MAP, View.OUTLINE):
+        settings = replace(settings, view=View.PAGE)
     if document.media_type not in (HTML, XHTML):
         return _rewrite_xml(document, settings)
     page = _parse(document, settings)

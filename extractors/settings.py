@@ -5,12 +5,22 @@ from enum import StrEnum
 from functools import lru_cache
 
 from extractors.levels import Ladder, Level
+from extractors.maps.vocabulary import Vocabulary
 from extractors.old import OldBrowser
 
 
 class View(StrEnum):
     PAGE = "page"
+    MAP = "map"
+    OUTLINE = "outline"
     TEXT = "text"
+
+
+class Opening(StrEnum):
+    """How a block of a map opens."""
+
+    SPLIT = "split"
+    SCROLL = "scroll"
 
 
 class Quality(StrEnum):
@@ -36,6 +46,10 @@ class Settings:
     grey: bool = False
     split: int = 0
     """Bytes at which a long reader page is cut into parts; 0 never cuts."""
+    blocks: Opening = Opening.SPLIT
+    thumbnail: bool = False
+    """Whether a browser is to lay the page out for its map."""
+    vocabularies: tuple[Vocabulary, ...] = ()
     proxied: bool = False
     """Whether pared will answer `/.pared/` addresses for this page. Never true for the result of a POST."""
     foot: str = ""

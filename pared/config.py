@@ -68,7 +68,7 @@ Networks = Annotated[tuple[Annotated[Network, BeforeValidator(_network)], ...], 
 Order = Annotated[
     tuple[Annotated[Level, Word], ...], Listed, AfterValidator(lambda order: Ladder(order).middle)
 ]
-_PATHS = ("data_dir", "tls_cert", "origin_ca", "filter_list")
+_PATHS = ("data_dir", "tls_cert", "origin_ca", "filter_list", "display_vocabulary")
 
 
 class Config(BaseSettings, Limits):
@@ -108,6 +108,7 @@ class Config(BaseSettings, Limits):
     )
     interface: str = Field("", description="The network interface that is measured, such as eth0.")
     capture_filter: str = Field("", description="A BPF filter for packet capture, such as 'not port 22'.")
+    display_vocabulary: Files = Field((), description="A TOML file that maps an XML display by XPath.")
     chromium: str = Field("", description="The Chromium program, if it is not on PATH; 'off' uses none.")
     jobs_at_once: int = Field(3, ge=0, description="How many jobs a user may have under way; 0 allows none.")
     job_requests: int = Field(10_000, ge=1, description="The requests that a user's jobs may make in a day.")

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from extractors.maps.vocabulary import Vocabulary
 from pared.config import Config
 from pared.faults import StopError
 
@@ -22,6 +23,15 @@ def open_database(config: Config) -> "Database":
     except (SQLAlchemyError, NewerDatabaseError) as error:
         cause = str(error.__cause__ or error).strip().partition("\n")[0]
         raise StopError(f"cannot open the database: {cause}") from None
+
+
+def vocabularies(config: Config) -> tuple[Vocabulary, ...]:
+    from pipeline.vocabularies import read_vocabulary
+
+    try:
+        return tuple(map(read_vocabulary, config.display_vocabulary))
+    except ValueError as error:
+        raise StopError(str(error)) from None
 
 
 def compiled_lists(config: Config) -> Path:

@@ -17,7 +17,7 @@ from pared.job_service import make_jobs
 from pared.listening import own_names
 from pared.load import make_governor
 from pared.news import News, Talker, Team
-from pared.storage import compiled_lists, open_database
+from pared.storage import compiled_lists, open_database, vocabularies
 from pipeline.core import Pipeline
 from pipeline.interception import Interception
 from pipeline.users import Users
@@ -60,6 +60,7 @@ async def open_services(config: Config, team: Team) -> AsyncIterator[Services]:
         stack.push_async_callback(client.aclose)
         pipeline = Pipeline(cache, ads, client, browser)
         stack.push_async_callback(pipeline.close)
+        pipeline.vocabularies = vocabularies(config)
         await pipeline.pages.warm()
         jobs = make_jobs(config, database, route, governor)
         await stack.enter_async_context(running(jobs.run()))

@@ -5,11 +5,13 @@ Every method raises `WorkError` if the work fails; the caller then still has the
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
 
 from extractors.document import Missing, Sheet
+from extractors.maps.vocabulary import Vocabulary
 from extractors.old import OldBrowser
 from extractors.pictures.wanted import Wanted
 from extractors.settings import Settings
@@ -19,6 +21,7 @@ from pipeline.bodies import Body, Delivery, Result
 from pipeline.memo import Memo
 from pipeline.origin_cache import OriginCache
 from pipeline.stylesheets import Stylesheets
+from pipeline.surveys import Surveys
 from pipeline.workers import Workers
 from store.cache import Cache
 
@@ -37,6 +40,9 @@ class Pipeline:
         self.others = Workers(cores, preload=("extractors.pictures.shrink",), niceness=3)
         self.origins, self.browser = OriginCache(cache), browser
         self._memo, self._ads = Memo(cache), ads
+        self._surveys = Surveys(browser, self.origins, self._memo, ads)
+        self.vocabularies: tuple[Vocabulary, ...] = ()
+        """Of the XML displays that are read beside SMIL."""
         self._sheets = Stylesheets(client, self.origins) if client else None
 
     async def page(
@@ -50,10 +56,17 @@ class Pipeline:
         user_agent: str = "",
     ) -> Result:
         sheets: dict[str, Sheet | None] = {}
+        settings = self._surveys.suited(settings)
+        if self.vocabularies and "html" not in body.media_type:
+            settings = replace(settings, vocabularies=self.vocabularies)
         for depth in range(IMPORT_DEPTH + 3):
             known = dict(sheets) if self._sheets and depth <= IMPORT_DEPTH + 1 else None
             inputs = (body, url, policies, settings, self._ads, known)
-            result = await self._run(self.pages, delivery, tasks.rewrite_page, *inputs)
+            result = await self._run(self.pages, delivery, tasks.rewrite_page, *inputs, None)
+            if isinstance(result, Missing) and result.layout:
+                survey = await self._surveys.get(result.layout, url, user_agent, private=delivery.private)
+                inputs = (body, url, policies, replace(settings, thumbnail=False), self._ads, known)
+                result = await self._run(self.pages, delivery, tasks.rewrite_page, *inputs, survey)
             if not isinstance(result, Missing):
                 return result
             sheets |= dict.fromkeys(result.sheets)

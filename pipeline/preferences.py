@@ -1,6 +1,7 @@
 """What a user wants. The header, the preferences page and the API all change this one model."""
 
 import re
+from dataclasses import replace
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from extractors.addresses import domains_of
 from extractors.levels import Ladder, Level
 from extractors.names import filter_names
 from extractors.old import Browser, charset_label
-from extractors.settings import Quality, Settings, View
+from extractors.settings import Opening, Quality, Settings, View
 
 
 def typed_word(value: Any) -> Any:
@@ -60,6 +61,14 @@ class Preferences(BaseModel):
     quality: Annotated[Quality, Word] = Field(Quality.MEDIUM, description="Of pictures.")
     grey: bool = Field(False, description="Pictures lose their colour.")
     split: int = Field(0, ge=0, le=100_000_000, description="Bytes at which a reader page is cut into parts.")
+    blocks: Annotated[Opening, Word] = Field(
+        Opening.SPLIT,
+        title="Blocks of a map",
+        description="Split opens a block as a small page; scroll opens the whole page at that block.",
+    )
+    thumbnail: bool = Field(
+        True, title="Thumbnails in maps", description="Without one, a map is a smaller schematic."
+    )
     tags: Annotated[tuple[Annotated[str, AfterValidator(_tag)], ...], Listed] = Field(
         (), max_length=100, description="Further elements that become links."
     )
@@ -105,6 +114,9 @@ class Preferences(BaseModel):
         on = frozenset(name for name, on in self.filters.items() if on)
         if "reader" in on:
             on |= {"scripts"}
-        return Settings(
+        chosen = Settings(
             level, self.view, ladder, on, off, self.tags, self.width, self.quality, self.grey, self.split
         )
+        # Only where it matters, since load counts as having changed a page whenever settings differ.
+        spare = self.view is View.MAP and imposed is not Level.OFF
+        return replace(chosen, blocks=self.blocks, thumbnail=self.thumbnail and not spare)

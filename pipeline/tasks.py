@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from extractors.document import HTML, TEXT, Document, Missing, Sheet, is_document
+from extractors.maps.geometry import Survey
 from extractors.old import OldBrowser, in_charset
 from extractors.pictures.wanted import Wanted
 from extractors.settings import Settings
@@ -26,6 +27,7 @@ def rewrite_page(
     settings: Settings,
     ads: Path | None,
     sheets: Mapping[str, Sheet | None] | None,
+    survey: Survey | None,
     coding: str,
     hurry: bool,
 ) -> Result | Missing:
@@ -34,7 +36,8 @@ def rewrite_page(
     plain = decode(body.data, body.coding)
     if _is_binary(plain) and not (body.charset or "").startswith("utf-16"):
         return UNCHANGED
-    page = rewrite(Document(plain, url, body.media_type, body.charset, policies), settings, ads, sheets)
+    document = Document(plain, url, body.media_type, body.charset, policies, survey)
+    page = rewrite(document, settings, ads, sheets)
     if isinstance(page, Missing):
         return page
     if page is None:

@@ -58,7 +58,10 @@ def work_for(
 def _changes(media_type: str, settings: Settings) -> bool:
     if media_type == HTML:
         return settings.changes_pages
-    return bool(settings.filters & _TAG_FILTERS or settings.tags) or settings.view is not View.PAGE
+    return (
+        bool(settings.filters & _TAG_FILTERS or settings.tags or settings.part)
+        or settings.view is not View.PAGE
+    )
 
 
 def _is_off_limits(request: Mapping[str, str], response: Mapping[str, str]) -> bool:

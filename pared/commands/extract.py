@@ -18,7 +18,7 @@ app = typer.Typer()
 
 
 @app.command()
-@configured("level", "filter_list", "data_dir", *ROUTE)
+@configured("level", "filter_list", "display_vocabulary", "chromium", "data_dir", *ROUTE)
 def extract(
     config: Config,
     source: Annotated[
@@ -33,12 +33,13 @@ def extract(
     """Write a page as the proxy would send it."""
     if jsonl == (source is not None):
         raise StopError("give either a file or URL, or --jsonl")
-    if not asyncio.run(_extract(config, Settings(config.level, view, config.ladder), source, url)):
+    settings = Settings(config.level, view, config.ladder, thumbnail=True)
+    if not asyncio.run(_extract(config, settings, source, url)):
         raise typer.Exit(1)
 
 
 async def _extract(config: Config, settings: Settings, source: str | None, base: str) -> bool:
-    from pared.storage import compiled_lists
+    from pared.storage import compiled_lists, vocabularies
     from pipeline.bodies import Body, Delivery
     from pipeline.core import Pipeline
     from pipeline.workers import WorkError
@@ -65,15 +66,19 @@ async def _extract(config: Config, settings: Settings, source: str | None, base:
         }
 
     async with AsyncExitStack() as stack:
-        route, client = config.make_route(), None
+        route, client, browser = config.make_route(), None, None
         if source and is_url(source):
+            from outbound.browser import Browser
             from outbound.client import open_client
 
+            browser = Browser(route.allowing(source.strip()), config.chromium)
+            stack.push_async_callback(browser.close)
             client = await stack.enter_async_context(open_client(route.allowing(source.strip())))
         ads = (
             compiled_lists(config) if "ads" in settings.filters and "reader" not in settings.filters else None
         )
-        pipeline = Pipeline(Cache(None, 0), ads, client)
+        pipeline = Pipeline(Cache(None, 0), ads, client, browser)
+        pipeline.vocabularies = vocabularies(config)
         stack.push_async_callback(pipeline.close)
         await pipeline.pages.warm()
         if source is None:
