@@ -6,48 +6,11 @@ What was not captured is a 404. Text is gzipped, as an origin's would be.
 """
 
 import asyncio
-import gzip
 import json
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
-from warcio.archiveiterator import ArchiveIterator
-
-COMPRESSIBLE = ("text/", "javascript", "json", "xml", "ttf", "otf", "opentype")
-NOT_REPLAYED = ("connection", "content-encoding", "content-length", "transfer-encoding")
-
-
-@dataclass
-class Capture:
-    url: str
-    status: int
-    headers: list[tuple[str, str]]
-    body: bytes
-
-    @property
-    def media_type(self) -> str:
-        return next((value for name, value in self.headers if name.lower() == "content-type"), "")
-
-    @cached_property
-    def gzipped(self) -> bytes:
-        return gzip.compress(self.body, 6)
-
-
-def warc_files(folder: Path) -> list[Path]:
-    return sorted([*folder.glob("*.warc"), *folder.glob("*.warc.gz")])
-
-
-def captures(path: Path) -> Iterator[Capture]:
-    with path.open("rb") as stream:
-        for record in ArchiveIterator(stream):
-            if record.rec_type == "response" and record.http_headers:
-                head = record.http_headers
-                headers = [pair for pair in head.headers if pair[0].lower() not in NOT_REPLAYED]
-                url = record.rec_headers["WARC-Target-URI"]
-                yield Capture(url, int(head.get_statuscode()), headers, record.content_stream().read())
+from pared.archives import Capture, captures, warc_files
 
 
 def pages(folder: Path) -> dict[str, str]:
@@ -85,8 +48,7 @@ class Replay:
         found = self.find(flow.request.pretty_url)
         headers = [(name.encode(), value.encode()) for name, value in found.headers]
         flow.response = reply = Response.make(found.status, found.body, headers)
-        is_text = any(word in found.media_type for word in COMPRESSIBLE)
-        if found.body and is_text and "gzip" in flow.request.headers.get("accept-encoding", ""):
+        if found.body and found.is_text and "gzip" in flow.request.headers.get("accept-encoding", ""):
             reply.raw_content = found.gzipped
             reply.headers.update({"content-encoding": "gzip", "content-length": str(len(found.gzipped))})
 

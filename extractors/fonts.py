@@ -11,6 +11,8 @@ SYMBOL_NAME = re.compile(
 )
 """In the name of a family that no text face can stand in for."""
 SIGNATURES = (b"wOF2", b"wOFF", b"OTTO", b"true", b"\0\1\0\0")
+FEWEST_LETTERS, MANY_LETTERS = 20, 150
+"""A face with many letters is for text even if it has more private code points: they hold its variants."""
 WIDEST_LETTER_I = 0.72
 """In ems. Even a monospaced `i` is narrower; an icon in its place is about square."""
 
@@ -42,14 +44,17 @@ def reduce_font(data: bytes, used: frozenset[int] | None) -> bytes | None:
 def _is_text(font: Any) -> bool:
     glyphs: dict[int, str] = font.getBestCmap() or {}
     letters = [point for point in glyphs if chr(point).isalpha()]
-    if "MATH" in font or len(letters) <= sum(map(is_private, glyphs)):
+    if "MATH" in font or len(letters) < FEWEST_LETTERS:
+        return False
+    if len(letters) <= min(MANY_LETTERS, sum(map(is_private, glyphs))):
         return False
     if "name" in font and SYMBOL_NAME.search(font["name"].getBestFamilyName() or ""):
         return False
-    if not all(point < 0x80 for point in letters):
-        return True
+
     narrow = [font["hmtx"][glyphs[ord(letter)]][0] for letter in "ilI" if ord(letter) in glyphs]
-    return len(letters) >= 26 and bool(narrow) and 0 < min(narrow) < WIDEST_LETTER_I * font["head"].unitsPerEm
+    if not narrow:
+        return max(letters) >= 0x80
+    return bool(0 < min(narrow) < WIDEST_LETTER_I * font["head"].unitsPerEm)
 
 
 def _cut(font: Any, used: frozenset[int] | None) -> bytes | None:

@@ -1,12 +1,14 @@
-"""The content security policy of a page that was rebuilt without its scripts."""
+"""Content security policies: pared's own for a page without its scripts, and what a page's own admits."""
 
 import hashlib
+import re
 from base64 import b64encode
 from collections.abc import Iterable
 
 from extractors.tags.images import LOAD_IN_PLACE
 
 _KEPT = ("frame-ancestors", "form-action", "sandbox", "base-uri", "upgrade-insecure-requests")
+_FOR_SCRIPTS = ("script-src-elem", "script-src", "default-src")
 _OWN_SCRIPT = b64encode(hashlib.sha256(LOAD_IN_PLACE.encode()).digest()).decode()
 
 
@@ -18,6 +20,21 @@ def scriptless_policy(policies: Iterable[str]) -> str:
         for policy in header.split(",")
     ]
     return ", ".join(filter(None, [f"script-src 'sha256-{_OWN_SCRIPT}'", *kept]))
+
+
+def admitted_script(policies: Iterable[str]) -> dict[str, str] | None:
+    """The attributes with which an inline script runs under these policies, or None if none does."""
+    attributes: dict[str, str] = {}
+    for policy in ",".join(policies).split(","):
+        stated = (directive.split() for directive in reversed(policy.split(";")))
+        sources = {words[0].lower(): " ".join(words[1:]) for words in stated if words}
+        allowed = next((sources[name] for name in _FOR_SCRIPTS if name in sources), "'unsafe-inline'")
+        if nonce := re.search(r"'nonce-([\w+/=-]+)'", allowed):
+            if attributes.setdefault("nonce", nonce[1]) != nonce[1]:
+                return None
+        elif "'unsafe-inline'" not in allowed or re.search("'sha|'strict-dynamic'", allowed):
+            return None
+    return attributes
 
 
 def _is_kept(directive: str) -> bool:

@@ -53,9 +53,9 @@ def accepted(header: str) -> frozenset[str]:
 
 
 def encode(data: bytes, coding: str, *, hurry: bool = False) -> bytes:
-    """Brotli's best setting gains a tenth and takes a millisecond a kilobyte, so only small bodies get it."""
+    """Brotli's best setting gains a tenth, but takes longer than that tenth takes on a slow link."""
     if coding == "br":
-        quality = 5 if hurry or len(data) > 2_000_000 else 11 if len(data) < 30_000 else 7
+        quality = 5 if hurry or len(data) > 2_000_000 else 7
         return bytes(brotli.compress(data, quality=quality))
     if coding == "gzip":
         return zlib.compress(data, 6 if hurry or len(data) > 300_000 else 9, wbits=31)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from turbohtml import Element, Text
@@ -12,6 +13,7 @@ from extractors.page import Page
 from extractors.pictures.inline import is_large_data, shrink_embedded
 from extractors.pictures.srcset import candidates, slot_width, smallest_fitting
 from extractors.pictures.wanted import DENSITY, Shown
+from extractors.policy import admitted_script
 from extractors.screen import Screen
 
 EAGER = 3
@@ -21,6 +23,13 @@ ENOUGH = 0.75
 SMALLEST_BOX = 20
 """A smaller stated size is often only an aspect ratio."""
 SMALLEST_STILL = 100
+DEFERRED = "Lazy"
+"""Browsers read it as `lazy`; a selector can tell it from the page's own."""
+LOAD_HIDDEN = (
+    f'addEventListener("load",_=>document.querySelectorAll("img[loading={DEFERRED}]").forEach('
+    'i=>{i.getClientRects().length||(i.loading="eager")}));document.currentScript.remove()'
+)
+"""A lazy picture that has no box never loads, and a slide show that waits for all its slides never starts."""
 _GIF = re.compile(r"https?://[^?#]*\.gif(?:[?#]|$)", re.IGNORECASE)
 
 
@@ -31,7 +40,7 @@ def fit_pictures(page: Page) -> dict[str, Shown]:
     for index, image in enumerate(page.tree.select("img")):
         box = stated_box(image, screen)
         if index >= EAGER and "loading" not in image.attrs and image.attr("fetchpriority") != "high":
-            image.attrs["loading"] = "lazy"
+            image.attrs["loading"] = DEFERRED
         for offering in offerings(image):
             _choose(offering, box, screen, DENSITY[page.settings.quality] * ENOUGH)
         source = image.attr("src") or ""
@@ -45,6 +54,16 @@ def fit_pictures(page: Page) -> dict[str, Shown]:
             add_hint(hints, url, replace(box, fixed=False) if dense else box)
     page.tree.remove("link[rel=preload i][as=image i][imagesrcset]")
     return hints
+
+
+def load_hidden_pictures(page: Page, policies: Iterable[str]) -> None:
+    """For a page that keeps its scripts: once it has loaded, so do the deferred pictures that it hides."""
+    if page.tree.select_one(f"img[loading={DEFERRED}]") is None:
+        return
+    metas = page.tree.select("meta[http-equiv=content-security-policy i]")
+    attributes = admitted_script([*policies, *(meta.attr("content") or "" for meta in metas)])
+    if attributes is not None:
+        page.head.append(Element("script", attributes, [Text(LOAD_HIDDEN)]))
 
 
 def add_hint(hints: dict[str, Shown], url: str, shown: Shown) -> None:

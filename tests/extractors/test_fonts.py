@@ -17,7 +17,9 @@ def points(data):
     return set(TTFont(BytesIO(data)).getBestCmap())
 
 
-@pytest.mark.parametrize("letters", [LETTERS, range(0x410, 0x450), [*LETTERS, 0xF8FF]])
+@pytest.mark.parametrize(
+    "letters", [LETTERS, range(0x410, 0x450), [*range(0x41, 0x17F), *range(0xE000, 0xE200)]]
+)
 def test_a_text_face_goes(letters):
     assert reduce_font(font("Gazette", letters), None) == b""
 

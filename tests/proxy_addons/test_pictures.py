@@ -17,13 +17,14 @@ def phone(pared, chromium):
     context = pared.phone(chromium, device_scale_factor=2)
 
     def visit(url, level):
-        context.set_extra_http_headers({"sec-pared-prefs": f"level={level}, once"})
+        pared.client(f"level={level}", address="127.0.0.1")
         tab = context.new_page()
         tab.goto(url)
         return tab
 
     yield visit
     context.close()
+    pared.client("reset", address="127.0.0.1")
 
 
 @pytest.mark.parametrize(
@@ -81,6 +82,15 @@ def test_the_layout_is_that_of_the_original(phone, origin, level):
     css = "<style>.fluid{max-width:100%}.auto{width:auto}.tall{height:60px}</style>"
     url = origin.add(VIEWPORT + css + "".join(images) + PROSE)
     assert phone(url, level).evaluate(SIZES) == phone(url, "off").evaluate(SIZES)
+
+
+def test_a_far_picture_waits_and_a_hidden_slide_does_not(phone, origin):
+    first, slide, far = (origin.add(saved(photo(90, 60)), "image/jpeg") for _ in range(3))
+    body = (
+        f"<img src={first}>" * 3 + f"<img id=slide hidden src={slide}><p style=height:20000px><img src={far}>"
+    )
+    phone(origin.add(VIEWPORT + PROSE + body), "lean").wait_for_function("slide.naturalWidth > 0")
+    assert not origin.asked(far)
 
 
 def test_a_tapped_picture_shows_in_place(phone, origin):

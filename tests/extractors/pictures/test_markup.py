@@ -32,7 +32,7 @@ def test_the_smallest_fitting_candidate_is_left(attributes, chosen):
 def test_later_pictures_load_lazily():
     tree = tree_of("<img src=a.jpg>" * 8 + "<img src=b.jpg fetchpriority=high>", "lean")
     loading = [image.attr("loading") for image in tree.select("img")]
-    assert (loading[0], loading[7], loading[8]) == (None, "lazy", None)
+    assert (loading[0], loading[7], loading[8]) == (None, "Lazy", None)
 
 
 @pytest.mark.parametrize(

@@ -158,7 +158,8 @@ def test_damage_gives_a_smaller_picture_or_none(kind, at, noise):
 def test_svg_stays_a_drawing_without_notes_and_spare_digits():
     svg = f"""<?xml version="1.0"?><!-- made with an editor -->
     <svg xmlns="http://www.w3.org/2000/svg" xmlns:i="http://www.inkscape.org/namespaces/inkscape"
-      viewBox="0 0 500 500" i:version="1"><metadata>notes</metadata><path d="M10.123456 20.987654l.56789.12345"/>
+      viewBox="0 0 500 500" i:version="1"><metadata>notes</metadata>
+      <path d="M10.123456 20.987654l.56789.12345"/>
       <text>two <tspan>words</tspan> more</text>
       <image width="400" height="300" href="{data_uri(saved(photo(400, 300)), "image/jpeg")}"/></svg>"""
     result = shrink_picture(svg.encode(), MODERN)

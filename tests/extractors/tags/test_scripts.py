@@ -1,7 +1,7 @@
 import pytest
 
 from extractors.levels import Level
-from extractors.policy import scriptless_policy
+from extractors.policy import admitted_script, scriptless_policy
 from tests.samples import PROSE, css_of, rewritten, tree_of
 
 
@@ -63,6 +63,21 @@ def test_the_policy_keeps_what_protects_the_site():
     own, *kept = policy.split(", ")
     assert own.startswith("script-src 'sha256-")
     assert kept == ["frame-ancestors 'none'; sandbox", "form-action 'self'"]
+
+
+@pytest.mark.parametrize(
+    ("policies", "attributes"),
+    [
+        ([], {}),
+        (["frame-ancestors 'none'"], {}),
+        (["default-src 'none'; script-src 'self' 'unsafe-inline'"], {}),
+        (["script-src 'nonce-abc' 'strict-dynamic'"], {"nonce": "abc"}),
+        (["script-src 'unsafe-inline'", "default-src 'self'"], None),
+        (["script-src 'unsafe-inline' 'sha256-abc'"], None),
+    ],
+)
+def test_pared_adds_a_script_only_where_the_page_admits_it(policies, attributes):
+    assert admitted_script(policies) == attributes
 
 
 def test_a_legacy_page_still_sends_its_own_encoding():

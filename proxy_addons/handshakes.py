@@ -1,0 +1,56 @@
+"""Spares Chromium the handshakes that it would throw away.
+
+It opens up to six connections to a new host, and drops the others as soon as one turns out to speak HTTP/2.
+Each costs three kilobytes by then, unless its CONNECT is still waiting for an answer.
+"""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from cachetools import TTLCache
+from mitmproxy import tls
+
+from proxy_addons.exchange import Flow, Visitor
+
+LONGEST_WAIT = 2.0
+TIME_TO_HANG_UP = 0.05
+MOST_HOSTS = 10_000
+
+
+@dataclass
+class _Attempt:
+    done: asyncio.Event = field(default_factory=asyncio.Event)
+    under_way: bool = False
+
+
+class Handshakes:
+    def __init__(self) -> None:
+        self._attempts: TTLCache[tuple[str, object], _Attempt] = TTLCache(MOST_HOSTS, LONGEST_WAIT)
+
+    async def http_connect(self, flow: Flow) -> None:
+        exchange, request = flow.exchange, flow.request
+        if not exchange.intercept or "Chrome/" not in exchange.headers.get("user-agent", ""):
+            return
+        attempt = self._attempts.setdefault((exchange.user, (request.host, request.port)), _Attempt())
+        if not attempt.under_way:
+            attempt.under_way = True
+            return
+        with suppress(TimeoutError):
+            await asyncio.wait_for(attempt.done.wait(), LONGEST_WAIT)
+            await asyncio.sleep(TIME_TO_HANG_UP)
+
+    def tls_established_client(self, data: tls.TlsData) -> None:
+        if attempt := self._attempts.pop(_key(data), None):
+            attempt.done.set()
+
+    def tls_failed_client(self, data: tls.TlsData) -> None:
+        """Those that wait would fail in the same way, so the turn goes to the browser's next try."""
+        if attempt := self._attempts.get(_key(data)):
+            attempt.under_way = False
+
+
+def _key(data: tls.TlsData) -> tuple[str, object]:
+    visitor = data.context.client
+    assert isinstance(visitor, Visitor)
+    return visitor.user, data.context.server.address
