@@ -1,6 +1,6 @@
 """Wrappers: what is learned from example values on one page, and finds their like on others.
 
-A field has *places*, a place has weighted *clues*, and the *spot* of a page that the most clues agree on wins.
+A field has *places*, a place has weighted *clues*, and the *spot* that most clues agree on wins.
 Learning is imported from `extractors.wrappers.learning`; the proxy only applies.
 """
 

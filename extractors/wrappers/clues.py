@@ -3,6 +3,7 @@
 Clues of one kind fail together, so each kind shares a fixed weight among its clues.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -20,7 +21,7 @@ from extractors.wrappers.sightings import Sighting
 from extractors.wrappers.text import has_words, plain, squeeze
 
 STRUCTURE, POSITION, CAPTION, SHAPE, LOOSE = 1.0, 0.4, 1.2, 0.35, 0.4
-_KEPT = 6
+_KEPT = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +30,12 @@ class Context:
     """Records of the same list for which no example was given."""
     data: Sequence[str] = ()
     """All example values, squeezed. Text that holds one is no part of the template."""
+    name: str = ""
+    """Of the field. Pages often use the same word in a caption or class."""
 
 
 def _share(kind: str, merits: Mapping[str, float], weight: float, power: float, **more: Any) -> list[Clue]:
-    best = sorted(merits, key=lambda text: -merits[text])[: _KEPT + 4]
+    best = sorted(merits, key=lambda text: -merits[text])[:_KEPT]
     total = sum(merits[text] ** power for text in best) or 1
     shares = {text: round(weight * merits[text] ** power / total, 3) for text in best}
     return [
@@ -61,7 +64,9 @@ def clues_to_one(
     counted = {each + bar: 0.0 for each in selectors.positions(seen.host, scope)}
     described = {each: precision(Clue(selector=each, weight=1)) for each in described}
     counted = {each: precision(Clue(position=each, weight=1, index=index)) for each in counted}
-    clues = _share("selector", described, STRUCTURE * max(described.values()) ** 0.5, 2)
+    weight, own = STRUCTURE * max(described.values()) ** 0.5, selectors.marks(seen.host, scope)[:1]
+    described |= {mark + bar: 1.5 * described[mark + bar] for mark in own if mark + bar in described}
+    clues = _share("selector", described, weight, 2)
     clues += _share("position", counted, POSITION, 1, index=index)
     clues += _worded(seen, read, scope, context)
     return [*clues, Clue(like=seen.value[:80], weight=SHAPE)]
@@ -96,20 +101,20 @@ def _worded(seen: Sighting, read: Reading, scope: Scope, context: Context) -> li
     def recurring(words: str, weight: float) -> float:
         if len(context.others) < 2:
             return weight
-        count = sum(any(text.startswith(words) for text, _ in other.words) for other in context.others)
+        count = sum(bool(other.starting(words)) for other in context.others)
         return weight if count and weight == CAPTION else 0.7 if count == len(context.others) else 0.02
 
     clues = []
     text = scope.text(seen.spot, read)
     span = locate(text, seen.value) if read.cut else None
     head = text[: span[0]].strip() if span else ""
+    before = text_before(seen.spot)
     if has_words(head):
         if is_template(head) and not any(map(str.isdigit, head.rstrip("0123456789:- "))):
             weight = CAPTION if head.rstrip(" $€£#").endswith((":", "：")) else 0.4
             clues.append(Clue(prefix=plain(head), weight=recurring(plain(head), weight)))
-    elif (before := text_before(seen.spot)) and is_template(words := plain(before.data)):
-        if scope.root in lineage(before):
-            clues.append(Clue(label=words, weight=recurring(words, _label_weight(before, seen.spot))))
+    elif before and is_template(words := plain(before.data)) and scope.root in lineage(before):
+        clues.append(Clue(label=words, weight=recurring(words, _label_weight(before, seen.spot))))
     after = text_after(seen.spot)
     if after and is_template(words := plain(after.data)) and scope.root in lineage(after):
         clues.append(Clue(then=words, weight=min(recurring(words, 0.15), 0.3)))
@@ -163,6 +168,9 @@ def place_of_all(
     mine = set(hosts)
     rivals = [each for each in siblings if each.parent in parents and each not in mine]
     bar = selectors.excluding(hosts, rivals) if hosts[0] != scope.root else ""
+    before = {selectors.after(host) for host in hosts}
+    if len(before) == 1 and not any(selectors.after(each) in before for each in rivals) and rivals:
+        bar += before.pop() if not bar else ""
     described = merits([each + bar for model in models for each in selectors.describe(model, scope)])
     best = max(described.values())
     clues = _share("selector", described, STRUCTURE, 8)
@@ -180,6 +188,9 @@ def place_of_all(
         gain = merit([spot for spot in everything if host_of(spot) in inside])
         if gain >= best or gain > 0.9:
             clues.append(clue.model_copy(update={"weight": round(need * gain, 3)}))
+    labels = {plain(text.data) if (text := text_before(spot)) else "" for spot in items[:20]}
+    if len(items) > 1 and len(labels) == 1 and has_words(label := labels.pop()):
+        clues.append(Clue(label=label, weight=need * CAPTION))
     columns = {scope.column((host,)) for host in models}
     if len(columns) == 1 and (column := columns.pop()):
         clues.append(Clue(column=column, weight=CAPTION))
@@ -194,7 +205,7 @@ def place_of_all(
     scores = score_all(place, scope)
     top = max(scores.values())
     levels = sorted(
-        {0.5, *(round(score / top + 0.1, 2) for score in scores.values() if 0.4 < score / top < 0.9)}
+        {0.2, *(round(score / top + 0.1, 2) for score in scores.values() if 0.1 < score / top < 0.9)}
     )
     least = max(levels, key=lambda level: round(merit([s for s in scores if scores[s] >= top * level]), 3))
     return place.model_copy(update={"least": least})
@@ -217,5 +228,5 @@ def _headings(hosts: Sequence[Element], scope: Scope) -> list[Clue]:
     return [
         Clue(heading=words, until=until, weight=1)
         for each in above[:1] + higher[:1]
-        if len(words := plain(each.text)) <= 45 and each.tag != "h1"
+        if 2 < len(words := plain(re.split(r"[\d(]", each.text)[0])) <= 45 and each.tag != "h1"
     ]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from extractors.wrappers.model import Cut, Edge
 from extractors.wrappers.text import has_words, likeness, squeeze
@@ -80,7 +80,8 @@ def learn_cut(pairs: Sequence[tuple[str, Sequence[str]]], others: Sequence[str],
         got = [list(map(squeeze, cut_out(text, cut))) for text, _ in pairs]
         right = sum(all(value in mine for value in values) for mine, values in zip(got, wanted, strict=True))
         alike = [likeness(sample, found[0]) if (found := cut_out(text, cut)) else 0 for text in others[:20]]
-        return right, round(sum(alike) / (len(alike) or 1), 1)
+        counts_words = sum(edge.mark == " " for edge in (cut.after, cut.before) if edge) if cut else 0
+        return right, round(sum(alike) / (len(alike) or 1) - 0.4 * counts_words * bool(alike), 1)
 
     partial = [(text, values) for text, values in pairs if squeeze(text) != squeeze(values[0])]
     cuts = [cut for text, values in partial[:3] for cut in islice(_cuts(text, values, listed), 60)]
@@ -93,7 +94,7 @@ def _cuts(text: str, values: Sequence[str], listed: bool) -> Iterator[Cut]:
     if not spans:
         return
     start, end = spans[0][0], spans[-1][1]
-    split = {text[a[1] : b[0]].strip() or " " for a, b in zip(spans, spans[1:], strict=False)}
+    split = {text[a[1] : b[0]].strip() or " " for a, b in pairwise(spans)}
     rest = text[end:].lstrip()
     if listed and rest[:1] in (split or set(_SEPARATORS)):
         split, end = split | {rest[0]}, len(text)

@@ -13,6 +13,8 @@ from extractors.wrappers.text import ALNUM, has_words, likeness, plain, worded
 HEADS = "h1, h2, h3, h4, h5, h6, legend, caption, summary, p > :is(strong, b):only-child"
 _SILENT = 0.5
 """How much a clue that points nowhere counts against every spot."""
+_STRONG = 0.5
+"""Words of this weight overrule a position."""
 _WEAKEST_LIST = 0.25
 _WEIGHED = 24
 
@@ -28,7 +30,9 @@ def find(place: Place, scope: Scope) -> Found | None:
     if place.count == "all":
         scores = score_all(place, scope)
         best = max(scores.values(), default=0)
-        spots = [spot for spot, score in scores.items() if score >= best * place.least]
+        likely = [spot for spot, score in scores.items() if score >= best * place.least]
+        sure = [spot for spot in likely if scores[spot] >= best / 2]
+        spots = sure if 2 * len(sure) > len(likely) else likely
         return Found(_in_order(spots, place, scope), best) if best >= _WEAKEST_LIST else None
     scores = _score_one(place, scope)
     if not scores:
@@ -50,24 +54,33 @@ def pointed(clue: Clue, read: Reading, scope: Scope, one: bool) -> list[Spot]:
 
 
 def score_all(place: Place, scope: Scope) -> dict[Spot, float]:
-    scores: dict[Spot, float] = {}
-    total = 0.0
-    for clue in sorted(place.clues, key=lambda clue: not (clue.selector or clue.position)):
+    scope.prepare(_selectors(place))
+    votes = [(c, pointed(c, place.read, scope, False)) for c in place.clues if c.selector or c.position]
+    known = list(dict.fromkeys(spot for _, spots in votes for spot in spots))
+    for clue in place.clues:
         if clue.heading:
             inside = section(clue, _any_of(place), scope)
-            spots = [spot for spot in scores if host_of(spot) in inside]
-        elif clue.column:
-            spots = [spot for spot in scores if scope.column(spot) == clue.column]
-        else:
-            spots = pointed(clue, place.read, scope, False) if clue.selector or clue.position else []
-        total += clue.weight * (1 if spots else _SILENT)
+            votes.append((clue, [spot for spot in known if host_of(spot) in inside]))
+        elif test := tester(clue, place.read, scope):
+            votes.append((clue, list(filter(test, known))))
+    if any(
+        spots and clue.weight >= _STRONG and not (clue.selector or clue.position) for clue, spots in votes
+    ):
+        votes = [(clue, spots) for clue, spots in votes if not clue.position]
+    total = sum(clue.weight * (1 if spots else _SILENT) for clue, spots in votes)
+    scores: dict[Spot, float] = {}
+    for clue, spots in votes:
         for spot in spots:
-            scores[spot] = scores.get(spot, 0) + clue.weight
-    return {spot: score / total for spot, score in scores.items()}
+            scores[spot] = scores.get(spot, 0) + clue.weight / total
+    return scores
+
+
+def _selectors(place: Place) -> list[str]:
+    return list(filter(None, (clue.selector or clue.position for clue in place.clues)))
 
 
 def _any_of(place: Place) -> str:
-    return ", ".join(filter(None, (clue.selector or clue.position for clue in place.clues)))
+    return ", ".join(_selectors(place)) or "*"
 
 
 def _in_order(spots: list[Spot], place: Place, scope: Scope) -> list[Spot]:
@@ -101,6 +114,7 @@ def section(clue: Clue, selector: str, scope: Scope) -> set[Element]:
 
 def _score_one(place: Place, scope: Scope) -> dict[Spot, float]:
     read = place.read
+    scope.prepare(_selectors(place))
     scores: dict[Spot, float] = {}
     counted: dict[Spot, float] = {}
     total = 0.0
@@ -115,8 +129,8 @@ def _score_one(place: Place, scope: Scope) -> dict[Spot, float]:
     leaders = nlargest(_WEIGHED, scores, key=scores.__getitem__)
     for clue in place.clues:
         if test := tester(clue, read, scope):
-            spots = [spot for spot in leaders if test(spot)]
-            if not spots and clue.weight >= 0.5:
+            spots = [spot for spot in leaders[: None if clue.weight >= _STRONG else 4] if test(spot)]
+            if not spots and clue.weight >= _STRONG:
                 spots = [spot for spot in _by_words(clue, place, scope) if test(spot)][:_WEIGHED]
                 for spot in leaders:
                     if spot in counted and (spots or _is_contradicted(clue, spot, scope)):
@@ -147,7 +161,9 @@ def _could_be(example: str, value: str) -> bool:
 
 def tester(clue: Clue, read: Reading, scope: Scope) -> Callable[[Spot], bool] | None:
     if clue.label:
-        return lambda spot: (text := text_before(spot)) is not None and plain(text.data) == clue.label
+        return lambda spot: (
+            (text := text_before(spot)) is not None and _is_label(plain(text.data), clue.label)
+        )
     if clue.then:
         return lambda spot: (text := text_after(spot)) is not None and plain(text.data) == clue.then
     if clue.prefix:
@@ -155,6 +171,11 @@ def tester(clue: Clue, read: Reading, scope: Scope) -> Callable[[Spot], bool] | 
     if clue.column:
         return lambda spot: scope.column(spot) == clue.column
     return None
+
+
+def _is_label(words: str, label: str) -> bool:
+    """`Author`, `Authors` and `Author(s)` are one label."""
+    return words.removesuffix("(s").removesuffix("s") == label.removesuffix("(s").removesuffix("s")
 
 
 def _is_contradicted(clue: Clue, spot: Spot, scope: Scope) -> bool:
@@ -182,17 +203,17 @@ def _by_words(clue: Clue, place: Place, scope: Scope) -> list[Spot]:
     if clue.column:
         texts = [text for cell in scope.select("td") for text in list(worded(cell.descendants))[:1]]
     elif clue.prefix:
-        texts = [text for words, text in scope.words if words.startswith(clue.prefix)]
+        texts = scope.starting(clue.prefix)
     else:
-        labels = [text for words, text in scope.words if words == clue.label]
-        texts = [text for label in labels if (text := text_after((label,)))]
+        labels = [text for text in scope.starting(clue.label) if _is_label(plain(text.data), clue.label)]
+        texts = [text for label in labels if (text := text_after((label,))) and not is_caption(text)]
     spots: list[Spot] = []
     for text in texts:
         around = lineage(text)[:4]
         if scope.root not in lineage(text):
             continue
         if place.read.take == "element":
-            known = [element for element in around if element.matches(_any_of(place) or "*")]
+            known = [element for element in around if element.matches(_any_of(place))]
             spots.append(((known or around)[0],))
         else:
             held = {text, *around}

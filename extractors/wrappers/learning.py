@@ -23,6 +23,8 @@ from extractors.wrappers.text import squeeze
 
 DEEPEST = 12
 MOST_FIELDS = 500
+_BACKUP = 0.7
+"""A second sighting may be a coincidence, so its place must fit well to count."""
 _STUDIED = 8
 """Of more example records than this, the rest only show where the records are."""
 
@@ -164,7 +166,7 @@ def _agree(one: Place, other: Place, scope: Scope) -> bool:
 
 
 def _assign(records: list[Any], found: list[Scope], case: _Case) -> tuple[list[_Case], list[Any]]:
-    """Each example record with the found one that holds its values most exactly, and those that none holds."""
+    """Each example record with the found one that holds its values best, and those that none holds."""
     free = [Index(scope) for scope in found]
     matched, left = [], []
     for record in records:
@@ -186,6 +188,7 @@ def _assign(records: list[Any], found: list[Scope], case: _Case) -> tuple[list[_
 
 def _learn_values(field: Field, path: str, cases: Sequence[_Case], context: Context) -> Field:
     pool: list[tuple[_Case, Place]] = []
+    context = replace(context, name=field.name)
     for case in cases:
         values = _items(case.value)
         _require(values, path, case)
@@ -249,7 +252,6 @@ def _tried(place: Place, cases: Sequence[_Case], field: Field) -> Place:
 def _selected(places: Sequence[Place], cases: Sequence[_Case], field: Field) -> tuple[Place, ...]:
     """The best few of each part, and any other that alone explains an example."""
     kept: list[Place] = []
-    said: list[list[set[Any]]] = []
     explained: list[set[Any]] = [set() for _ in cases]
     sources: set[Any] = set()
     for place in sorted(places, key=lambda place: (place.part, -place.weight)):
@@ -260,8 +262,8 @@ def _selected(places: Sequence[Place], cases: Sequence[_Case], field: Field) -> 
         news = any(now - before for now, before in zip(right, explained, strict=True))
         spare = 0 < len(rivals) < 3 and place.weight > 0.15 * rivals[0].weight and source not in sources
         if news or spare or not kept:
-            kept.append(place)
-            said.append(got)
+            backup = {"least": max(place.least, _BACKUP)} if rivals and not news else {}
+            kept.append(place.model_copy(update=backup))
             sources.add(source)
             explained = [before | now for now, before in zip(right, explained, strict=True)]
     return tuple(kept)

@@ -1,4 +1,4 @@
-"""A wrapper as it is stored. It holds selectors, words and weights: no code, not even a regular expression."""
+"""A wrapper as it is stored. Selectors, words and weights: no code, not even a regular expression."""
 
 from typing import Literal, Self
 

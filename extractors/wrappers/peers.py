@@ -14,7 +14,7 @@ _ITEMS = ("li", "tr", "option", "tbody")
 
 
 def fixed_depths(examples: Sequence[Element], scope: Scope) -> set[int]:
-    """Depths, counted from the items outwards, at which all items keep one position, as cells of a column do."""
+    """Depths, from the items outwards, at which all items keep one position, as cells of a column do."""
     chains = [chain(example, scope) for example in examples]
     fixed = set()
     for depth, level in enumerate(zip(*chains, strict=False)):

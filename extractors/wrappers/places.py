@@ -1,8 +1,10 @@
 """From the sightings of an example's values to the places that would find them again."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import log1p
 
 from turbohtml import Element
 
@@ -11,14 +13,13 @@ from extractors.wrappers import selectors
 from extractors.wrappers.clues import CAPTION, Context, clues_to_one, place_of_all
 from extractors.wrappers.cuts import learn_cut
 from extractors.wrappers.finding import adjacent, find, is_caption
-from extractors.wrappers.model import Count, Place, Reading
+from extractors.wrappers.model import Place, Reading
 from extractors.wrappers.peers import is_whole, peers
-from extractors.wrappers.scope import Scope, Spot, spots_in, text_before
+from extractors.wrappers.scope import Scope, Spot, host_of, lineage, spots_in, text_before
 from extractors.wrappers.sightings import Index, Sighting, Value
 from extractors.wrappers.text import likeness, plain, squeeze
 
-_ASIDE = "nav, aside, footer, select, [class*=crumb i], [id*=crumb i], [class*=related i], [class*=sidebar i]"
-_ALTERNATIVES = 3
+_ASIDE = "nav, aside, footer, select, textarea, [class*=crumb i], [id*=crumb i], [class*=related i], [class*=sidebar i]"
 
 
 def places_of_one(value: Value, index: Index, context: Context, listed: bool = False) -> list[Place]:
@@ -27,7 +28,7 @@ def places_of_one(value: Value, index: Index, context: Context, listed: bool = F
     by_offset: dict[int, Sighting] = {}
     for each in sorted(seen, key=lambda each: each.cost):
         by_offset.setdefault(each.at, each)
-    best = sorted(by_offset.values(), key=lambda each: _doubt(each, index))[:6]
+    best = sorted(by_offset.values(), key=lambda each: _doubt(each, index, context))[:6]
     places = []
     for each in best:
         if each.cost > best[0].cost + 1.5:
@@ -40,7 +41,7 @@ def places_of_one(value: Value, index: Index, context: Context, listed: bool = F
         captioned = max(
             (clue.weight for clue in place.clues if clue.label or clue.prefix or clue.column), default=0
         )
-        trust = (0.3 + named + captioned) * 0.4 ** _doubt(each, index)
+        trust = (0.3 + named + captioned) * 0.4 ** _doubt(each, index, context)
         if squeeze(each.value) not in map(squeeze, values_at(place, index.scope)):
             trust *= 0.05
         places.append(place.model_copy(update={"weight": max(round(trust, 3), 0.001)}))
@@ -52,13 +53,22 @@ def values_at(place: Place, scope: Scope) -> list[str]:
     return [value for spot in found.spots for value in scope.values(spot, place.read)] if found else []
 
 
-def _doubt(seen: Sighting, index: Index) -> float:
+def _doubt(seen: Sighting, index: Index, context: Context) -> float:
     """How unlikely it is that this sighting is the one that the user meant."""
     host = seen.host
-    doubt = seen.cost + 0.5 * seen.at / (len(index.text) + 1)
+    doubt = seen.cost + 0.5 * seen.at / (len(index.text) + 1) - 0.4 * _is_named(seen, context.name)
     if host.closest("h1"):
         doubt -= 0.8
     return doubt + 0.7 * bool(host.closest(_ASIDE)) + 0.4 * bool(host.closest(HIDDEN))
+
+
+def _is_named(seen: Sighting, name: str) -> bool:
+    """Whether the page calls it what the user does."""
+    before = text_before(seen.spot)
+    said = [before.data] if before and len(before.data.strip()) < 30 else []
+    said += [each.attr(key) or "" for each in lineage(seen.host)[:3] for key in ("class", "id", "itemprop")]
+    words = " ".join(said).casefold()
+    return any(word[:7].removesuffix("s") in words for word in re.findall(r"[^\W\d_]{4,}", name.casefold()))
 
 
 def _reading(seen: Sighting, beside: Sequence[Element] = ()) -> Reading:
@@ -89,10 +99,11 @@ def places_of_list(values: Sequence[Value], index: Index, context: Context) -> l
     left = list(dict.fromkeys(values))
     places: list[Place] = []
     for part in range(6):
-        if len(left) == 1 and not any(place.count == "all" for place in places):
+        whole = len(values) > 3 and any(place.count == "all" for place in places)
+        if len(left) == 1 and not whole:
             found = _from_one(left[0], index, context, part == 0)
         else:
-            found = _from_several(left, index, context, part > 0)
+            found = _from_several(left, index, context, whole)
         got = set(map(squeeze, values_at(found[0], index.scope)))
         rest = [v for v in left if not any(squeeze(seen.value) in got for seen in index.sightings(v))]
         if len(rest) < len(left) or not places:
@@ -104,55 +115,76 @@ def places_of_list(values: Sequence[Value], index: Index, context: Context) -> l
 
 
 def _from_one(value: Value, index: Index, context: Context, alone: bool) -> list[Place]:
-    """One item stands for a list if it has no caption of its own and most of its like look as it does."""
     places = places_of_one(value, index, context, listed=True)
     scope, place = index.scope, places[0]
     found = find(place, scope)
     seen = next((each for each in index.sightings(value) if found and each.spot in found.spots), None)
     if seen is None or not alone:
         return places
-    if len(adjacent(seen.spot)) > 1 and seen.host.tag not in BOXES:
+    if len(adjacent(seen.spot)) > 1 and seen.host.tag not in BOXES and _is_captioned(place):
         return [place.model_copy(update={"count": "adjacent"})]
-    if any(clue.weight >= CAPTION and not clue.column for clue in place.clues) and not _shares_caption(
-        seen, scope
+    if seen.host.closest("h1") or not _stand_for_more([seen], place.read, scope):
+        return places
+    return [_all([seen], set(), scope, False)]
+
+
+def _is_captioned(place: Place) -> bool:
+    return any(clue.weight >= CAPTION and not clue.column for clue in place.clues)
+
+
+def _stand_for_more(given: Sequence[Sighting], read: Reading, scope: Scope) -> bool:
+    """One or two values are items of a list if their like look as they do, and have no captions of their own."""
+    mine = [each.spot for each in given]
+    alike = [spot for host in peers([each.host for each in given], scope) for spot in spots_in(host, read)]
+    alike = _in_step(mine, alike) if set(mine) <= set(alike) else alike
+    labels = [text_before(spot) for spot in (*mine, *alike[:10])]
+    if (
+        labels[0]
+        and is_caption(labels[0])
+        and len({plain(t.data) for t in labels if t and is_caption(t)}) > 1
     ):
-        return places
-    alike = [spot for host in peers([seen.host], scope) for spot in spots_in(host, place.read)]
-    texts = [text for spot in alike[:30] if spot != seen.spot for text in scope.values(spot, place.read)[:1]]
-    fitting = sum(likeness(seen.value, text) > 0.3 for text in texts)
-    if (alike[:1] != [seen.spot] and fitting < 0.8 * len(texts)) or fitting < max(0.5 * len(texts), 1):
-        return places
-    return [_all([seen], {seen.spot: [seen.value]}, set(), scope, False)]
-
-
-def _shares_caption(seen: Sighting, scope: Scope) -> bool:
-    """Whether its like have the same caption or none, rather than each its own."""
-    texts = [text_before((host,)) for host in peers([seen.host], scope)[:10]]
-    captions = {plain(text.data) for text in texts if text and is_caption(text)}
-    return len(texts) > 1 and len(captions) == 1
+        return False
+    others = [spot for spot in alike[:30] if spot not in mine]
+    texts = [next(iter(scope.values(spot, read)), "") for spot in others if scope.text(spot, read)]
+    fitting = sum(any(likeness(each.value, text) > 0.3 for each in given) for text in texts)
+    return (bool(texts) or len(given) > 1) and fitting >= (0.5 if alike[:1] == mine[:1] else 0.8) * len(texts)
 
 
 def _from_several(values: Sequence[Value], index: Index, context: Context, whole: bool) -> list[Place]:
     scope = index.scope
-    chosen = min(_alignments(values, index), key=lambda group: _misfit(group, len(values), index))
-    held: dict[Spot, list[str]] = defaultdict(list)
-    for each in chosen:
-        held[each.spot].append(each.value)
-    first = chosen[0]
+    chosen = min(_alignments(values, index), key=lambda group: _misfit(group, len(values), index, context))
+    chosen = _with_strays(chosen, values, index)
+    first, spots = chosen[0], list(dict.fromkeys(each.spot for each in chosen))
     twins = {
         each.spot for value in values for each in index.sightings(value) if each.cost <= first.cost + 0.5
     }
-    if len(held) == 1 and not whole:
-        if len(chosen) == 1:
-            return _from_one(next(v for v in values if first in index.sightings(v)), index, context, False)
-        return [_one(first, held[first.spot], twins, scope, context, True)]
-    places = [_all(chosen, held, twins, scope, whole)]
-    if first.host.tag not in BOXES and adjacent(first.spot) == list(held) and not whole:
-        count: Count = "adjacent"
-        row = _one(first, [first.value], twins, scope, context, False).model_copy(update={"count": count})
-        if len(values_at(places[0], scope)) != len(held) or any(clue.weight >= CAPTION for clue in row.clues):
-            return [row]
-    return places
+    if len(spots) == 1 and len(chosen) > 1 and not whole:
+        return [_one(first, [each.value for each in chosen], twins, scope, context, True)]
+    place = _all(chosen, twins, scope, whole)
+    if whole:
+        return [place]
+    if len(spots) > 1 and first.host.tag not in BOXES and adjacent(first.spot) == spots:
+        row = _one(first, [first.value], twins, scope, context, False)
+        if _is_captioned(row):
+            return [row.model_copy(update={"count": "adjacent"})]
+    siblings = len({each.host.parent for each in chosen}) == 1 and first.cost < 1
+    if len(chosen) == 1 or (
+        len(chosen) == 2 and not siblings and not _stand_for_more(chosen, place.read, scope)
+    ):
+        return _from_one(values[0], index, context, False)
+    return [place]
+
+
+def _with_strays(group: list[Sighting], values: Sequence[Value], index: Index) -> list[Sighting]:
+    """Items of the same list may stand deeper or shallower than the rest."""
+    first, start, end = group[0], group[0].at, group[-1].at
+    kind, reach = (first.take, first.attribute, first.host.tag), (end - start) // 2 + 2 * len(group[-1].value)
+    have, strays = set(group), []
+    for options in map(index.sightings, values):
+        if len(group) > 2 and have.isdisjoint(options):
+            near = [each for each in options if start - reach <= each.at <= end + reach and each.cost < 1]
+            strays += [each for each in near if (each.take, each.attribute, each.host.tag) == kind][:1]
+    return sorted(group + strays, key=lambda each: each.at)
 
 
 def _alignments(values: Sequence[Value], index: Index) -> Iterator[list[Sighting]]:
@@ -174,32 +206,49 @@ def _alignments(values: Sequence[Value], index: Index) -> Iterator[list[Sighting
                 yield sorted(group, key=lambda each: each.at)
 
 
-def _misfit(group: list[Sighting], count: int, index: Index) -> float:
+def _misfit(group: list[Sighting], count: int, index: Index, context: Context) -> float:
     """Low for whole blocks that hold all the values and stand close together."""
     first, last = group[0], group[-1]
     held = Counter(each.spot for each in group)
-    cost = sum(each.cost / held[each.spot] for each in group) / len(group)
     size = sum(len(each.value) for each in group)
+    shared = 1 + log1p(max(sum(map(index.size, first.spot)) - size, 0)) / 3
+    cost = sum(each.cost if held[each.spot] == 1 else shared for each in group) / len(group)
     spread = 1 - min(size / (last.at - first.at + len(last.value) + 1), 1)
     named = len({selectors.step(each.host) for each in group}) == 1 and selectors.classes(first.host)
     inline = first.host.tag not in BOXES and first.host.tag != "a" and not named
     shallow = 1 / (len(selectors.chain(first.host, index.scope)) + 1)
-    doubt = _doubt(replace(first, cost=0), index)
+    doubt = _doubt(replace(first, cost=0), index, context)
     return (
         3 * (1 - len(group) / count) + 0.7 * cost + 0.5 * spread + 0.1 * inline + 0.2 * doubt + 0.1 * shallow
     )
 
 
-def _all(
-    chosen: list[Sighting], held: dict[Spot, list[str]], twins: set[Spot], scope: Scope, whole: bool
-) -> Place:
+def _in_step(given: list[Spot], alike: list[Spot]) -> list[Spot]:
+    """If all that the examples skip follow something else than they do, so do the others that are unwanted."""
+    skipped = [spot for spot in alike[alike.index(given[0]) : alike.index(given[-1])] if spot not in given]
+    for lead in (_label, lambda spot: selectors.after(host_of(spot))):
+        leads = set(map(lead, given))
+        if skipped and len(leads) == 1 and leads.isdisjoint(map(lead, skipped)):
+            return [spot for spot in alike if lead(spot) in leads]
+    return alike
+
+
+def _label(spot: Spot) -> str:
+    text = text_before(spot)
+    return plain(text.data) if text else ""
+
+
+def _all(chosen: list[Sighting], twins: set[Spot], scope: Scope, whole: bool) -> Place:
+    held: dict[Spot, list[str]] = defaultdict(list)
+    for each in chosen:
+        held[each.spot].append(each.value)
     read = _reading(chosen[0], [element for each in chosen for element in each.beside])
     hosts = list(dict.fromkeys(each.host for each in chosen))
     alike = peers(hosts, scope)
     items = list(held)
     if not whole and not is_whole(hosts, alike) and (len(hosts) > 1 or len(items) < 3):
-        hosts = alike
-        items = [spot for host in hosts for spot in spots_in(host, read)]
+        items = _in_step(items, [spot for host in alike for spot in spots_in(host, read)])
+        hosts = list(dict.fromkeys(host_of(spot, read) for spot in items))
     else:
         parents = {host.parent for host in hosts}
         again = [host for host in alike if (host,) in twins and host.parent in parents]

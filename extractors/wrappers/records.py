@@ -34,7 +34,9 @@ def locate_record(values: Sequence[Value], index: Index) -> Located:
 
         def distance(seen: Sighting, later: bool) -> tuple[float, int]:
             gap = seen.at - anchor.at
-            return height(seen) + 2 * seen.cost, abs(gap) * (1 if (gap >= 0) == later else 8)
+            return height(seen) + 2 * round(seen.cost) - (seen.spot == anchor.spot), abs(gap) * (
+                1 if (gap >= 0) == later else 8
+            )
 
         seen = [
             anchor

@@ -19,6 +19,7 @@ type Spot = tuple[Node, ...]
 
 SCOPE = ":scope"
 _NEAR = 60
+_FEW = 120
 
 
 def parse_page(data: bytes | str, charset: str | None = None) -> Document:
@@ -52,10 +53,25 @@ class Scope:
             self._selected[selector] = [self.root] if selector == SCOPE else self.root.select(selector)
         return self._selected[selector]
 
+    def prepare(self, selectors: list[str]) -> None:
+        """One walk through a whole page serves them all."""
+        if self.root.tag == "html" and (union := ", ".join(selectors)) not in self._selected and selectors:
+            found = self.select(union)
+            for selector in selectors if len(found) < _FEW else ():
+                rooted = selector.replace(SCOPE, ":root")
+                self._selected[selector] = [element for element in found if element.matches(rooted)]
+
     @cached_property
-    def words(self) -> list[tuple[str, Text]]:
-        texts = (node for node in self.root.descendants if isinstance(node, Text))
-        return [(plain(data[:200]), node) for node in texts if (data := node.data.strip())]
+    def _texts(self) -> list[tuple[str, Text]]:
+        return [
+            (node.data[:300].casefold(), node) for node in self.root.descendants if isinstance(node, Text)
+        ]
+
+    def starting(self, label: str) -> list[Text]:
+        """The texts that start with the label, or with its singular."""
+        label = label.removesuffix("(s").removesuffix("s")
+        word = label.partition(" ")[0]
+        return [node for data, node in self._texts if word in data and plain(data).startswith(label)]
 
     def values(self, spot: Spot, read: Reading) -> list[str]:
         return cut_out(self.text(spot, read), read.cut)
@@ -91,9 +107,10 @@ def _width(cell: Element) -> int:
     return int(span) if span.isdecimal() and len(span) < 3 else 1
 
 
-def host_of(spot: Spot) -> Element:
-    """The element that the spot is, or is in."""
-    host = spot[0] if len(spot) == 1 and isinstance(spot[0], Element) else spot[0].parent
+def host_of(spot: Spot, read: Reading | None = None) -> Element:
+    """The element that the spot is, or is in. Only `read` can tell an element from a line of just that."""
+    whole = read.take == "element" if read else len(spot) == 1 and isinstance(spot[0], Element)
+    host = spot[0] if whole else spot[0].parent
     assert isinstance(host, Element)
     return host
 

@@ -71,17 +71,19 @@ def tag_path(element: Element, scope: Scope) -> str:
 
 
 def describe(element: Element, scope: Scope) -> list[str]:
+    """Those that rest on different things come first."""
     around = chain(element, scope)
     if not around:
         return [SCOPE]
-    tags, own = [tag_of(each) for each in around], marks(element, scope)
-    found = [*own[:3], tags[0], path(tags[:3]), path([*tags, SCOPE]), path(map(step, around[:3]))]
+    tags, anchors = [tag_of(each) for each in around], _anchors(around, scope)
+    found = [*marks(element, scope)[:2], path([*tags, SCOPE]), path(tags[:3])]
     if folder := _FOLDER.match(element.attr("href") or ""):
         found.append(f"a[href^={_quoted(folder[0])}]")
-    for depth, mark in _anchors(around, scope):
-        found += [path([*tags[:depth], mark]), f"{mark} {step(element)}"]
-        if depth > 1:
-            found.append(path([*map(step, around[:depth]), mark]))
+    for at, (depth, mark) in enumerate(anchors):
+        found.append(f"{mark} {step(element)}" if at % 2 else path([*tags[:depth], mark]))
+    for depth, mark in anchors:
+        found += [f"{mark} {step(element)}", path([*tags[:depth], mark])]
+    found += [path([*map(step, around[:depth]), mark]) for depth, mark in anchors]
     return list(dict.fromkeys(found))
 
 
@@ -122,6 +124,12 @@ def positions(element: Element, scope: Scope, free: Container[int] = ()) -> list
     unique = [(depth, mark) for depth, mark in anchors if len(scope.select(mark)) == 1]
     found += [path([*steps[:depth], mark]) for depth, mark in anchors[:1] + unique[:1]]
     return list(dict.fromkeys(found))
+
+
+def after(element: Element) -> str:
+    """What to add to a selector so that it asks for the sibling that this element follows."""
+    before = next((each for each in element.previous_siblings if isinstance(each, Element)), None)
+    return f":is({step(before)} + *)" if before else ""
 
 
 def excluding(wanted: Sequence[Element], rivals: Sequence[Element]) -> str:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
+from itertools import pairwise
+from math import sqrt
 
 from turbohtml import Element, Node, Text
 
@@ -14,6 +16,7 @@ _UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufe
 _TYPED = _UNSEEN | str.maketrans("‘’‚“”„‐‑‒–—−⁄", "'''\"\"\"------/")
 _WORD = re.compile(r"[^\W\d_]+")
 _SHAPED = re.compile(r"[^\W\d_]+|\d+|\S")
+_CORE = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 ALNUM = re.compile(r"[^\W_]")
 
 
@@ -25,8 +28,9 @@ def squeeze(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """A label, less its punctuation."""
-    return " ".join(text.casefold().split()).strip(" :：-–|*.")
+    """A label, less the signs around it."""
+    found = _CORE.search(text)
+    return " ".join(found[0].casefold().split()) if found else ""
 
 
 def has_words(text: str) -> bool:
@@ -35,7 +39,7 @@ def has_words(text: str) -> bool:
 
 def text_of(nodes: Iterable[Node], without: Container[Node] = ()) -> str:
     pieces: list[str] = []
-    waiting: list[Node | None] = list(nodes)[::-1]
+    waiting: list[Node | None] = [*reversed(list(nodes))]
     while waiting:
         node = waiting.pop()
         if isinstance(node, Text):
@@ -63,7 +67,7 @@ def worded(nodes: Iterable[Node]) -> Iterator[Text]:
 def _profile(text: str) -> tuple[frozenset[tuple[str, str]], frozenset[str], int]:
     tokens = _SHAPED.findall(text)
     kinds = ["^", *("9" if t[0].isdigit() else "a" if t[0].isalpha() else t for t in tokens), "$"]
-    pairs = frozenset(zip(kinds, kinds[1:], strict=False)) - {("a", "a")}
+    pairs = frozenset(pairwise(kinds)) - {("a", "a")}
     return pairs, frozenset(token.lower() for token in tokens if token[0].isalpha()), len(text)
 
 
@@ -72,7 +76,7 @@ def likeness(one: str, other: str) -> float:
     (pairs, words, size), (other_pairs, other_words, other_size) = _profile(one[:200]), _profile(other[:200])
     form = overlap(pairs, other_pairs)
     shared = overlap(words, other_words) if words or other_words else 1
-    return float(0.7 * form + 0.3 * shared) * float((min(size, other_size) + 8) / (max(size, other_size) + 8)) ** 0.5  # fmt: skip
+    return (0.7 * form + 0.3 * shared) * sqrt((min(size, other_size) + 8) / (max(size, other_size) + 8))
 
 
 def overlap[T](one: frozenset[T], other: frozenset[T]) -> float:
