@@ -16,7 +16,7 @@ from extractors.finish import MARK, write_page
 from extractors.maps.entry import overview_settings, show_display, show_overview
 from extractors.needs import is_shell, is_transaction
 from extractors.page import Page
-from extractors.pictures.markup import fit_pictures
+from extractors.pictures.markup import fit_pictures, load_hidden_pictures
 from extractors.policy import scriptless_policy
 from extractors.settings import Settings, View
 from extractors.tags.images import inline_picture
@@ -107,6 +107,8 @@ def _as_page(
         return Missing(wanted)
     if "pictures" in filters and "images" not in filters:
         result.shown = fit_pictures(page)
+        if "scripts" not in filters:
+            load_hidden_pictures(page, document.policies)
     if styled:
         styles = inline_styles(page, sheets or dict.fromkeys(wanted_sheets(page, {})))
         result.shown |= styles.shown

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from pipeline.shells import Shells
 from portal.services import Services
 from proxy_addons.admission import Admission
 from proxy_addons.allowance import SpentAllowance
@@ -11,6 +12,7 @@ from proxy_addons.caching import Caching
 from proxy_addons.counting import Counting
 from proxy_addons.extraction import Extraction
 from proxy_addons.forwarding import Forwarding, Framing
+from proxy_addons.handshakes import Handshakes
 from proxy_addons.levels import ChooseLevel
 from proxy_addons.old_browsers import OldRequests, OldSettings
 from proxy_addons.preferences import ReadPreferences
@@ -35,10 +37,15 @@ def addons(services: Services, *, lan: bool, require_login: bool, tls_cert: Path
         Blocking(services.blocker),
         SpentAllowance(services.governor, services.board),
         Tunnels(services.interception, offers_tls=tls_cert is not None),
+        Handshakes(),
         Tls(services.authority, services.route, tls_cert),
         OwnValidators(),
         Caching(services.pipeline.origins),
-        Extraction(services.pipeline, services.visits),
+        Extraction(
+            services.pipeline,
+            services.visits,
+            Shells(services.browser, services.pipeline.pages, services.blocker),
+        ),
         Variants(),
         Counting(services.governor),
         Framing(services.route),

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from functools import partial
 from urllib.parse import urlsplit
 
 from mitmproxy import http
@@ -13,6 +14,7 @@ from extractors.settings import Settings, View
 from pipeline import codings, freshness
 from pipeline.bodies import Body, Delivery, Result, content_type
 from pipeline.core import Pipeline
+from pipeline.shells import Shells
 from pipeline.uses import DOCUMENTS, Use
 from pipeline.visits import PAGE_SECONDS, Visit, Visits
 from pipeline.work import Work, work_for
@@ -32,6 +34,7 @@ log = logging.getLogger("pared")
 class Extraction:
     pipeline: Pipeline
     visits: Visits
+    shells: Shells
 
     def responseheaders(self, flow: Flow) -> None:
         exchange, response = flow.exchange, flow.response
@@ -109,9 +112,16 @@ class Extraction:
     ) -> Result:
         policies = tuple(response.headers.get_all("content-security-policy"))
         agent = exchange.headers.get("user-agent", "")
-        result = await self.pipeline.page(
-            body, exchange.url, exchange.settings, delivery, policies=policies, user_agent=agent
+        url, settings = exchange.url, exchange.settings
+        rewrite = partial(
+            self.pipeline.page,
+            url=url,
+            settings=settings,
+            delivery=delivery,
+            policies=policies,
+            user_agent=agent,
         )
+        result = await self.shells.filled(rewrite, body, url, settings, exchange.headers)
         if result.page is None:
             return result
         if result.page.transaction and exchange.use is Use.PAGE:

@@ -69,6 +69,8 @@ class Tls:
             context.use_privatekey(self._authority.leaf_key)
             # Session tickets cost more bytes than resuming would save beside so small a certificate.
             context.set_options(SSL.OP_NO_TICKET)
+            # An ML-KEM key share would add 1.1 kB to each handshake on the slow side.
+            _OPENSSL.SSL_CTX_set1_curves_list(vars(context)["_context"], b"X25519:P-256:P-384")
         return context
 
     def _origin_context(self) -> SSL.Context:
