@@ -62,7 +62,7 @@ async def proxy(config: Config, listener: socket.socket, team: Team | None = Non
                 f"tls-cert: {config.tls_cert} must hold a certificate and its key, as PEM"
             ) from None
         server = Server(chain, services.route, services.governor, Door(services).open)
-        await server.start([listener])
+        await server.start(listener, config.trusted_proxy)
         try:
             yield services
         finally:

@@ -1,27 +1,30 @@
 """Accepts connections and passes mitmproxy's hooks down the list of addons."""
 
 import asyncio
-import inspect
 import logging
 import socket
 import traceback
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from types import SimpleNamespace
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from mitmproxy.options import Options
 from mitmproxy.proxy import commands, mode_specs
 
 from monitor.governor import Governor
-from outbound.destinations import literal
+from outbound.destinations import Network
 from outbound.route import Route
 from portal.notices import BROKEN
 from proxy_addons import backlog
+from proxy_addons.arrival import Arrival
 from proxy_addons.connection import Handler, Surroundings
 
 GRACE_SECONDS = 15
+IDLE_SECONDS = 400
+"""A connection on which nothing moves is closed after once to twice this."""
 _BEFORE_THE_ORIGIN = ("http_connect", "requestheaders")
 _LAYER_OPTIONS = {
     "connection_strategy": "lazy",
@@ -30,8 +33,12 @@ _LAYER_OPTIONS = {
     "validate_inbound_headers": True,
     "normalize_outbound_headers": True,
     "proxy_debug": False,
+    "websocket": False,
+    "http2_ping_keepalive": 0,
 }
 log = logging.getLogger("pared")
+
+type Method = Callable[[Any], Awaitable[None] | None]
 
 
 class Server:
@@ -43,75 +50,83 @@ class Server:
         open_portal: Callable[[], Awaitable[socket.socket]],
     ) -> None:
         backlog.install()
-        options = Options(websocket=False, http2_ping_keepalive=0)
-        for name, value in _LAYER_OPTIONS.items():
-            options.add_option(name, type(value), value, "")
+        defaults = Options()
+        # The layers only read options, and mitmproxy's own class copies a value at every reading.
+        options = SimpleNamespace(
+            **{name: option.current() for name, option in defaults.items()} | _LAYER_OPTIONS
+        )
         mode = "regular"
         if route.parent:
             parent = urlsplit(route.parent)
             mode = f"upstream:{parent.scheme}://{parent.netloc.rpartition('@')[2]}"
         parsed = mode_specs.ProxyMode.parse(mode)
-        self._around = Surroundings(options, parsed, route, governor, self._dispatch, open_portal)
+        self._around = Surroundings(
+            cast("Options", options), parsed, route, governor, self._dispatch, open_portal
+        )
         self._methods = cache(lambda hook: [getattr(each, hook) for each in addons if hasattr(each, hook)])
-        self._handlers: dict[Handler, asyncio.Task[Any] | None] = {}
-        self._listeners: list[asyncio.Server] = []
 
-    async def start(self, sockets: Sequence[socket.socket]) -> None:
-        self._listeners = [
-            await asyncio.start_server(self._serve, sock=each, backlog=2048) for each in sockets
-        ]
+    async def start(self, listener: socket.socket, balancers: Sequence[Network]) -> None:
+        arrival = partial(Arrival, balancers, partial(Handler, around=self._around))
+        self._listener = await asyncio.get_running_loop().create_server(arrival, sock=listener, backlog=2048)
+        self._sweeper = asyncio.create_task(self._sweep())
 
     async def stop(self) -> None:
         """Accept nothing new, and give open requests time to finish."""
-        for listener in self._listeners:
-            listener.close()
+        self._listener.close()
+        self._sweeper.cancel()
         with suppress(TimeoutError):
             async with asyncio.timeout(GRACE_SECONDS):
-                while self._handlers:
-                    for handler in [each for each in self._handlers if not each.is_busy]:
+                while handlers := self._around.handlers:
+                    for handler in [each for each in handlers if not each.is_busy]:
                         handler.hang_up()
                     await asyncio.sleep(0.02)
 
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        peer = writer.get_extra_info("peername")
-        address = literal(peer[0]) if peer else None
-        if address is None:
-            writer.close()
-            return
-        handler = Handler(
-            reader, writer, (str(getattr(address, "ipv4_mapped", None) or address), peer[1]), self._around
-        )
-        self._handlers[handler] = asyncio.current_task()
-        try:
-            await handler.handle_client()
-            # What is still buffered belongs to a finished response.
-            async with asyncio.timeout(self._around.options.tcp_timeout):
-                writer.close()
-                await writer.wait_closed()
-        except (OSError, asyncio.CancelledError):
-            writer.transport.abort()
-        finally:
-            del self._handlers[handler]
+    async def _sweep(self) -> None:
+        while True:
+            await asyncio.sleep(IDLE_SECONDS)
+            for handler in list(self._around.handlers):
+                handler.drop_if_still()
 
-    async def _dispatch(self, hook: commands.StartHook) -> None:
-        """Before the origin, the first addon to answer ends the round, and one that fails refuses."""
-        (subject,) = hook.args()
-        guarding = hook.name in _BEFORE_THE_ORIGIN
-        for method in self._methods(hook.name):
-            try:
-                if inspect.iscoroutine(result := method(subject)):
-                    await result
-            except Exception as error:
-                where = traceback.extract_tb(error.__traceback__)[-1]
-                log.error(
-                    "%s in %s at %s:%s",
-                    type(error).__name__,
-                    method.__qualname__,
-                    where.filename,
-                    where.lineno,
-                )
-                log.debug("in detail", exc_info=True)
-                if guarding:
-                    subject.notify(BROKEN)
+    def _dispatch(self, hook: commands.StartHook) -> Coroutine[Any, Any, None] | None:
+        methods = self._methods(hook.name)
+        if not methods:
+            return None
+        turn = _Round(hook, iter(methods))
+        waiting = turn.advance()
+        return turn.finish(waiting) if waiting else None
+
+
+class _Round:
+    """Before the origin, the first addon to answer ends the round, and one that fails refuses."""
+
+    def __init__(self, hook: commands.StartHook, methods: Iterator[Method]) -> None:
+        self._subject, self._methods = hook.args()[0], methods
+        self._guarding = hook.name in _BEFORE_THE_ORIGIN
+
+    def advance(self) -> Awaitable[None] | None:
+        """Calls addons up to one that has to wait."""
+        subject, guarding = self._subject, self._guarding
+        for method in self._methods:
             if guarding and subject.response:
-                return
+                break
+            try:
+                if waiting := method(subject):
+                    return waiting
+            except Exception as error:
+                self._failed(error)
+        return None
+
+    async def finish(self, waiting: Awaitable[None] | None) -> None:
+        while waiting:
+            try:
+                await waiting
+            except Exception as error:
+                self._failed(error)
+            waiting = self.advance()
+
+    def _failed(self, error: Exception) -> None:
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        log.error("%s in %s at %s:%s", type(error).__name__, where.name, where.filename, where.lineno)
+        log.debug("in detail", exc_info=True)
+        if self._guarding:
+            self._subject.notify(BROKEN)

@@ -1,6 +1,6 @@
 """mitmproxy's HTTP layer, changed where hooks cannot reach.
 
-This, `connection` and `backlog` are all that rests on its insides.
+This, `connection`, `wire` and `backlog` are all that rests on its insides.
 A body is either held whole, within limits of size and time, or streamed in bounded memory.
 """
 
@@ -147,6 +147,8 @@ class Stream(core.HttpStream):
     def handle_protocol_error(
         self, event: core.RequestProtocolError | core.ResponseProtocolError
     ) -> Commands:
+        if self._ended and isinstance(event, core.ResponseProtocolError):
+            return  # A broken answer is followed by the end of its connection.
         unanswered = self.server_state in (
             self.state_wait_for_response_headers,
             self.state_consume_response_body,

@@ -1,0 +1,133 @@
+"""One socket of a client's connection: what it carries is counted, paced, and held back for a slow receiver."""
+
+import asyncio
+from enum import Enum, auto
+from typing import TYPE_CHECKING, cast
+
+from mitmproxy.connection import Connection, ConnectionState
+from mitmproxy.proxy import events
+
+from monitor.governor import Side
+from proxy_addons import backlog
+
+if TYPE_CHECKING:
+    from proxy_addons.connection import Handler
+
+READ = 65_536
+_ROOM = memoryview(bytearray(READ))
+"""Shared by all wires, since each copies its bytes out at once."""
+_PACED_ROOM = _ROOM[:16_384]
+
+
+class Hold(Enum):
+    """Why a wire is not being read."""
+
+    RECEIVER = auto()
+    QUEUE = auto()
+    PACE = auto()
+
+
+class Wire(asyncio.BufferedProtocol):
+    transport: asyncio.Transport
+
+    def __init__(self, handler: "Handler", connection: Connection, side: Side | None) -> None:
+        """Traffic with the portal is on no `side`."""
+        self._handler, self._connection, self._side = handler, connection, side
+        self._visitor, self._governor = handler.client, handler.around.governor
+        self._holds: set[Hold] = set()
+        self._unchecked = 0
+        self._slowed = self._ended = False
+        self.is_full = False
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast("asyncio.Transport", transport)
+        if self._side:
+            self._governor.connected(self._side)
+        self._handler.opened(self._connection, self)
+
+    def get_buffer(self, _hint: int) -> memoryview:
+        return _PACED_ROOM if self._slowed else _ROOM
+
+    def buffer_updated(self, size: int) -> None:
+        data, user = _ROOM[:size].tobytes(), self._visitor.user
+        if self._side:
+            self._governor.count(user, self._side, size)
+            if self._visitor.paced or self._governor.throttled(user):
+                # What is read is about to be relayed, so waiting here slows both sides.
+                seconds = self._governor.pause(user, size)
+                self._slowed = seconds > 0
+                if seconds:
+                    self.hold(Hold.PACE, True)
+                    self._handler.later(seconds, self._deliver_late, data)
+                    return
+        self._deliver(data)
+
+    def eof_received(self) -> bool:
+        self._connection.state &= ~ConnectionState.CAN_READ
+        self._tell_of_end()
+        if self._connection.state is ConnectionState.CLOSED:
+            self.close()
+        return True
+
+    def connection_lost(self, _error: Exception | None) -> None:
+        self.close()
+        self._handler.lost(self._connection)
+
+    def pause_writing(self) -> None:
+        self.is_full = True
+        self._handler.regulate()
+
+    def resume_writing(self) -> None:
+        self.is_full = False
+        self._handler.regulate()
+
+    def write(self, data: bytes) -> None:
+        if not self.transport.is_closing():
+            if self._side:
+                self._governor.count(self._visitor.user, self._side, len(data))
+            self.transport.write(data)
+
+    def close(self, *, half: bool = False) -> None:
+        """What has been written is still sent."""
+        connection = self._connection
+        if half and connection.state is ConnectionState.OPEN and not self.transport.is_closing():
+            connection.state = ConnectionState.CAN_READ
+            try:
+                self.transport.write_eof()
+            except OSError:
+                self.close()
+        elif not half or connection.state is not ConnectionState.CAN_READ:
+            connection.state = ConnectionState.CLOSED
+            self.transport.close()
+            self._tell_of_end()
+
+    def hold(self, reason: Hold, applies: bool) -> None:
+        was_held = bool(self._holds)
+        (self._holds.add if applies else self._holds.discard)(reason)
+        if was_held != bool(self._holds) and not self._ended:
+            (self.transport.pause_reading if self._holds else self.transport.resume_reading)()
+
+    def _deliver_late(self, data: bytes) -> None:
+        if not self._ended:
+            self._deliver(data)
+            self.hold(Hold.PACE, False)
+
+    def _deliver(self, data: bytes) -> None:
+        self._handler.feed(events.DataReceived(self._connection, data))
+        self._unchecked += len(data)
+        if self._unchecked > READ:
+            self._unchecked = 0
+            self._check_queues()
+
+    def _check_queues(self) -> None:
+        if backlog.has_endless_head(self._visitor, self._connection):
+            self.close()
+        congested = not self._ended and backlog.is_congested(self._visitor, self._connection)
+        self.hold(Hold.QUEUE, congested)
+        if congested:
+            self._handler.later(backlog.POLL, self._check_queues)
+
+    def _tell_of_end(self) -> None:
+        if not self._ended:
+            self._ended = True
+            self._handler.feed(events.ConnectionClosed(self._connection))
