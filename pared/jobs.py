@@ -12,9 +12,10 @@ from sqlalchemy.orm import Session
 
 from harvest.jobs.job import Job
 from harvest.jobs.running import release_orphans, run_job
-from harvest.jobs.terms import Quota, Terms
+from harvest.jobs.terms import Terms
 from outbound.route import Route
 from pared.config import Config
+from pared.job_service import make_terms
 from pared.storage import open_database
 from store import jobs
 from store.database import Database
@@ -35,10 +36,9 @@ def run_here(
 ) -> Iterator[tuple[StoredJob, Iterator[Row]]]:
     """Gives the job as it ended, and its rows. Leaving the block without an error deletes them.
 
-    `decide` answers the job's questions; None leaves it waiting. Of the quota, only the delay applies.
+    `decide` answers the job's questions; None leaves it waiting. A day's limits apply to this one run.
     """
-    quota = Quota(delay=config.job_delay if delay is None else delay)
-    terms = Terms(config.data_dir, route, quota, config.chromium)
+    terms = make_terms(config if delay is None else config.model_copy(update={"job_delay": delay}), route)
     with closing(open_database(config)) as database:
         job = database.call(_begin, kind, parameters)
         if job.requests:

@@ -196,5 +196,9 @@ def end(session: Session, job_id: str, state: State, note: str) -> None:
     session.execute(delete(JobRow).where(JobRow.job == job_id, JobRow.shelf != RESULTS))
 
 
+def clear(session: Session, job_id: str) -> None:
+    session.execute(delete(JobRow).filter_by(job=job_id))
+
+
 def erase(session: Session, job_id: str) -> None:
     session.execute(delete(StoredJob).filter_by(id=job_id))

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from sqlalchemy.orm import Session
 
 from harvest.jobs import terms
-from harvest.jobs.terms import Meter, Terms
+from harvest.jobs.terms import JobError, Meter, Terms
 from store import jobs
 from store.database import Database
 from store.jobs import Row, StoredJob
@@ -77,6 +77,11 @@ class Job:
         self.checkpoint, self.answer = checkpoint, None
         self.row_count += len(rows)
 
+    async def start_over(self, checkpoint: Any) -> None:
+        """Save a checkpoint, and drop all results and shelves."""
+        self.row_count = 0
+        await self.save(checkpoint, also=lambda session: jobs.clear(session, self.id))
+
     def saved(self, shelf: str = jobs.RESULTS) -> Iterator[Row]:
         return jobs.all_rows(self.database, self.id, shelf)
 
@@ -92,9 +97,10 @@ class Job:
             await asyncio.sleep(1)
         self.note = note
         size, self._charged = self.size - self._charged, self.size
-        if self.owner != jobs.COMMAND_LINE and (
-            limit := await self.database.run(terms.spend, self._payer, self.terms.quota, 1, size)
-        ):
+        if self.owner == jobs.COMMAND_LINE:
+            if limit := self.terms.quota.passed(self.requests + 1, self.size):
+                raise JobError(f"It has reached its limit of {limit}.")
+        elif limit := await self.database.run(terms.spend, self._payer, self.terms.quota, 1, size):
             self.ask(f"Your jobs have used today's {limit}. Continue tomorrow, or stop here.", topic="limit")
         self.requests += 1
 

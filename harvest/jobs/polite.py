@@ -35,7 +35,8 @@ class ForbiddenError(FetchError):
 class Polite:
     """An async context manager. Its cookies are the job's, and so outlive the process."""
 
-    def __init__(self, job: Job, delay: float | None = None, *, seconds: float = 60) -> None:
+    def __init__(self, job: Job, delay: float | None = None, *, seconds: float = 30) -> None:
+        """A host may be silent for `seconds`, and take four times as long for a whole answer."""
         self._job, self._seconds = job, seconds
         self.delay = max(delay or 0, job.terms.quota.delay)
         self._client = open_client(job.terms.route, meter=job.count)
@@ -132,13 +133,13 @@ class Polite:
                     headers=headers,
                     content=content,
                     limit=limit,
-                    seconds=self._seconds,
+                    seconds=4 * self._seconds,
                 )
             except RefusedError as error:
                 raise ForbiddenError(f"{error}.") from None
             except FETCH_ERRORS as error:
-                if tried == tries or isinstance(error, TooLargeError):
-                    late = isinstance(error, TimeoutError | httpx.TimeoutException)
+                late = isinstance(error, TimeoutError | httpx.TimeoutException)
+                if tried + late >= tries or isinstance(error, TooLargeError):
                     why = "it did not answer in time" if late else str(error) or type(error).__name__
                     raise FetchError(f"Cannot fetch from {address.host}: {why.rstrip('.')}.") from None
             else:

@@ -27,11 +27,17 @@ class Quota:
 
     jobs: int = 3
     """Queued or running at once."""
-    requests: int | None = 10_000
+    requests: int = 10_000
     size: int | None = 1_000_000_000
     """Like `requests`, in a day."""
     delay: float = 1.0
     """The least time between requests to one host."""
+
+    def passed(self, requests: int, size: int) -> str:
+        """The limit that these amounts are over, in words, or nothing."""
+        if requests > self.requests:
+            return f"{self.requests:,} requests (job-requests)"
+        return f"{self.size:,} bytes (job-bytes)" if self.size is not None and size > self.size else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,17 +66,13 @@ def check_room(session: Session, payer: str, quota: Quota, *, new: bool) -> None
 
 
 def spend(session: Session, payer: str, quota: Quota, requests: int, size: int) -> str:
-    """Add to the user's day. Returns the limit that is now passed, in words, or nothing."""
+    """Add to the user's day. Returns what `Quota.passed` says of it."""
     fresh: jobs.Row = {"day": date.today().isoformat(), "requests": 0, "size": 0}
     spent = documents.lock(session, _SPENT, payer, fresh)
     spent = spent if spent["day"] == fresh["day"] else fresh
     spent = spent | {"requests": spent["requests"] + requests, "size": spent["size"] + size}
     documents.write(session, _SPENT, payer, spent)
-    if quota.requests is not None and spent["requests"] > quota.requests:
-        return f"{quota.requests:,} requests (job-requests)"
-    if quota.size is not None and spent["size"] > quota.size:
-        return f"{quota.size:,} bytes (job-bytes)"
-    return ""
+    return quota.passed(spent["requests"], spent["size"])
 
 
 def hold(session: Session, seconds: float) -> None:

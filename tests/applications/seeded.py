@@ -43,7 +43,7 @@ def items():
 
 
 def main(seed, application):
-    """`seed FOLDER`, or `serve FOLDER LOG VARIANT`, which prints its port and lasts until its input closes."""
+    """`seed FOLDER`, or `serve FOLDER LOG VARIANT`, which prints its port and ends with its input."""
     if sys.argv[1] == "seed":
         Path(sys.argv[2]).mkdir()
         return seed(Path(sys.argv[2]))

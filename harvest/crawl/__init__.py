@@ -1,0 +1,1 @@
+"""Fetches all the records behind a search form."""

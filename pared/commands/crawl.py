@@ -1,0 +1,136 @@
+"""`pared crawl`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pared.config import Config
+from pared.faults import StopError
+from pared.options import ROUTE, configured
+
+if TYPE_CHECKING:
+    from store.jobs import StoredJob
+
+app = typer.Typer()
+
+_ADVICE = {
+    "exhaustive": "Only the sample was fetched. --exhaustive goes on.",
+    "further": "--exhaustive fills it in.",
+    "confirm": "Nothing was submitted. --confirm submits it.",
+}
+
+
+@app.command()
+@configured("data_dir", "chromium", "job_requests", "job_bytes", *ROUTE)
+def crawl(
+    config: Config,
+    url: Annotated[str, typer.Argument(help="The page that has the form.")],
+    form: Annotated[
+        int | None, typer.Option(metavar="INDEX", help="The form, as `pared inspect` counts.")
+    ] = None,
+    values: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Fix a field. May be repeated.")
+    ] = None,
+    exhaustive: Annotated[
+        bool, typer.Option("--exhaustive", help="Go on after the sample, unasked.")
+    ] = False,
+    confirm: Annotated[
+        bool, typer.Option("--confirm", help="Submit --form even if it is no search.")
+    ] = False,
+    near: Annotated[bool, typer.Option("--near", help="Merge records that are nearly the same.")] = False,
+    scripts: Annotated[
+        bool | None, typer.Option(help="Run the page's scripts. Default: if the form seems to need it.")
+    ] = None,
+    wrapper: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Read pages with this wrapper.")
+    ] = None,
+    delay: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Between requests. Default: 1.")
+    ] = None,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long the site may be silent.")] = 30,
+    seed: Annotated[int, typer.Option(metavar="N", help="Draws another sample.")] = 0,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help="A .jsonl, .csv, .html or .xml file."),
+    ] = None,
+) -> None:
+    """Fetch all the records behind a search form, each once."""
+    from pydantic import ValidationError
+
+    from harvest.crawl.order import Order, settings_from
+    from pared.jobs import run_here
+    from pared.outputs import check_output, write_rows
+    from pipeline.faults import describe
+
+    flags = {"form": form, "exhaustive": exhaustive, "confirm": confirm, "near": near, "scripts": scripts}
+    try:
+        given = {"url": url, "values": settings_from(values or []), "wrapper": wrapper and _wrapper(wrapper)}
+        order = Order.model_validate(flags | given | {"delay": delay, "timeout": timeout, "seed": seed})
+    except ValidationError as error:
+        raise StopError(describe(error, Order.model_fields)) from None
+    except ValueError as error:
+        raise StopError(str(error)) from None
+    check_output(output)
+    parameters = order.model_dump(mode="json", exclude={"delay"})
+    route = config.make_route().allowing(order.url)
+    with run_here(config, "crawl", parameters, route, _decide, delay=delay) as (job, rows):
+        if job.rows or job.state == "done":
+            write_rows(rows, output, order.url)
+    _conclude(job)
+
+
+def _wrapper(file: Path) -> object:
+    from extractors.wrappers import WrapperError, read_wrapper
+
+    try:
+        return read_wrapper(file.read_bytes())
+    except OSError as error:
+        raise StopError(f"cannot read {file}: {error.strerror}") from None
+    except WrapperError as error:
+        raise StopError(f"{file}: {error}") from None
+
+
+def _decide(job: "StoredJob") -> dict[str, Any] | None:
+    """Only someone at a terminal is asked."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty() and job.question):
+        return None
+    _tell(*job.report.get("lines", ()))
+    if not job.question.get("fields"):
+        return {} if typer.confirm(_printable(job.question["text"]), err=True) else None
+    _tell(job.question["text"])
+    values = {
+        field["name"]: typer.prompt(
+            _printable(field["label"]), "", hide_input=field["secret"], show_default=False, err=True
+        )
+        for field in job.question["fields"]
+    }
+    return {"values": values} if any(values.values()) else None
+
+
+def _conclude(job: "StoredJob") -> None:
+    question = job.question or {}
+    _tell(*job.report.get("lines", ()), f"{job.rows:,} records from {job.requests:,} requests.")
+    if question.get("topic") == "exhaustive":
+        _tell(_ADVICE["exhaustive"])
+    elif question:
+        names = " or ".join(f"--set {field['name']}=VALUE" for field in question.get("fields", ()))
+        advice = f"Give one with {names}." if names else _ADVICE.get(question.get("topic", ""), "")
+        raise StopError(_printable(f"{question['text']} {advice}"))
+    elif job.state != "done":
+        raise StopError(_printable(job.note))
+    elif job.report.get("failed"):
+        raise typer.Exit(1)
+    elif job.note:
+        _tell(job.note)
+
+
+def _tell(*lines: str) -> None:
+    for line in lines:
+        print(_printable(line), file=sys.stderr)
+
+
+def _printable(text: str) -> str:
+    """A site's words must not steer the terminal."""
+    return "".join(each if each.isprintable() else " " for each in text)
