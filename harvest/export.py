@@ -53,7 +53,9 @@ def export(rows: Iterable[Row], format: Format, title: str = "Records") -> Itera
     """UTF-8, in bounded memory. CSV waits for the last row, since any row may add a column."""
     if format is Format.HTML:
         return in_pieces(_html(rows, title))
-    return in_pieces({Format.JSONL: _jsonl, Format.CSV: _csv, Format.XML: _xml}[format](rows))
+    if format is Format.JSONL:
+        return in_pieces(map(json_line, rows))
+    return in_pieces(_csv(rows) if format is Format.CSV else _xml(rows))
 
 
 def in_pieces(texts: Iterable[str]) -> Iterator[bytes]:
@@ -69,8 +71,8 @@ def in_pieces(texts: Iterable[str]) -> Iterator[bytes]:
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def _jsonl(rows: Iterable[Row]) -> Iterator[str]:
-    return (_as_json(row) + "\n" for row in rows)
+def json_line(row: Row) -> str:
+    return _as_json(row) + "\n"
 
 
 def _plain(value: Any) -> str:

@@ -24,7 +24,8 @@ def any_of(stems: str) -> re.Pattern[str]:
 
     In a stem, `_` is a space and `$` the end of a word.
     """
-    starting, anywhere = [], []
+    starting: list[str] = []
+    anywhere: list[str] = []
     for stem in stems.split():
         pattern = fold(stem).replace("_?", "_").replace("_", r"\s?").replace("$", r"\b")
         is_free = stem[0] == "*" or stem[0] >= "\u0600"

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from typing import Any
 
 from harvest.dedup.near import Neighbours
-from harvest.records.identity import is_session, split_number, without_sessions
+from harvest.records.identity import is_session, plainly_counts, split_number, without_sessions
 from harvest.records.model import Record
 
 _as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
@@ -32,13 +32,18 @@ class Seen:
     - they have the same identity, are shown with different columns, and agree in those they share;
     - `near` is set, and they are nearly the same.
 
+    Numbers that count upwards may be real ids. They are taken for running numbers once one of them has
+    stood for two records, or, if `trusting`, when they look like nothing else.
+
     The outcome depends only on the records that were new, so adding those again restores it.
     """
 
-    def __init__(self, near: bool = False) -> None:
+    def __init__(self, near: bool = False, trusting: bool = False) -> None:
         self._count = 0
         self._by_content: dict[bytes, dict[str, int]] = {}
         self._by_identity: dict[str, list[tuple[dict[str, int], int]]] = {}
+        self._trusting, self._recounted = trusting, False
+        self._by_number: dict[int | None, str] = {}
         self._near = Neighbours() if near else None
 
     def __len__(self) -> int:
@@ -55,11 +60,14 @@ class Seen:
     def number(self, record: Record) -> int:
         """The place, among the new records, of the one that it is or repeats."""
         texts, columns = _contents(record)
+        self._recounted = self._recounted or self._recounts(record, texts)
         found = self._find(record, texts, columns)
         if found is not None:
             return found
         for text in texts:
             self._by_content.setdefault(digest(text), {})[record.identity] = self._count
+        if len(texts) > 1:
+            self._by_number.setdefault(split_number(_numbered(record))[0], texts[1])
         if record.identity and columns:
             self._by_identity.setdefault(record.identity, []).append((columns, self._count))
         if self._near:
@@ -67,9 +75,20 @@ class Seen:
         self._count += 1
         return self._count - 1
 
+    def _recounts(self, record: Record, texts: list[str]) -> bool:
+        return (
+            len(texts) > 1 and self._by_number.get(split_number(_numbered(record))[0], texts[1]) != texts[1]
+        )
+
     def _find(self, record: Record, texts: list[str], columns: dict[str, int]) -> int | None:
         place = record.identity.partition("=")[0]
-        for text in texts:
+        is_running = (
+            self._recounted
+            or self._recounts(record, texts)
+            or bool(record.identity)
+            or (self._trusting and plainly_counts(record.counter, _numbered(record)))
+        )
+        for text in texts if is_running else texts[:1]:
             alike = self._by_content.get(digest(text), {})
             if record.identity in alike:
                 return alike[record.identity]
@@ -82,6 +101,10 @@ class Seen:
             if columns.keys() != other.keys() and all(columns[name] == other[name] for name in shared):
                 return number
         return self._near.find(record.unnumbered or record.text) if self._near else None
+
+
+def _numbered(record: Record) -> str:
+    return str(record.fields[record.counter]) if record.counter in record.fields else record.text
 
 
 def _contents(record: Record) -> tuple[list[str], dict[str, int]]:

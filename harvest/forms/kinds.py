@@ -42,7 +42,7 @@ def judge(features: Mapping[str, float], weights: Weights | None = None) -> Kind
 
 
 def _plainly_acts(features: Mapping[str, float]) -> bool:
-    """Whatever the model thinks: it has a password or nothing to fill in, or its buttons offer to act and not to look."""
+    """Whatever the model thinks: it has a password or no fields, or its buttons only offer to act."""
     looks = any(
         f"{zone}~{topic}" in features for zone in ("button", "press") for topic in ("search", "filter")
     )

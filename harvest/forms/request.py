@@ -33,7 +33,7 @@ def output_charset(*labels: str) -> str:
 def encode_request(
     method: str, action: str, entries: list[tuple[str, str]], enctype: str, charset: str
 ) -> Request:
-    codec = webencodings.lookup(charset).codec_info
+    codec = (webencodings.lookup(charset) or webencodings.UTF8).codec_info
 
     def raw(text: str) -> bytes:
         encoded: bytes = codec.encode(re.sub(r"\r\n?|\n", "\r\n", text), "xmlcharrefreplace")[0]

@@ -1,10 +1,12 @@
 """The next page of a list.
 
-A link must both say that it leads on and look like part of a pager: articles, months and slides have "next" too.
+A link must both say that it leads on and look like paging: articles and months have "next" too.
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 
 from harvest.forms import Request
 from harvest.pager_words import Says
@@ -15,7 +17,10 @@ from harvest.paging.numbers import numbered_next
 from harvest.paging.signs import Sign, sign_of
 from harvest.parsed import Parsed
 
-_ENOUGH = 2.5
+_SURE = 2.5
+_LIKELY = 1.5
+"""Enough for a crawl, which knows that it is looking at a list."""
+
 _LINK_HEADER = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel\s*=\s*"?(?:[^";<]*\s)?next\b""", re.I)
 
 
@@ -41,17 +46,32 @@ def find_turn(page: Parsed, sent: Request | None = None) -> Turn:
         return Turn(given, given) if _leaves(here, given) else Turn()
     leads = Leads(page)
     numbered = numbered_next(leads, here)
+    ranked = _ranked(leads, here, numbered)
+    called = (lead for score, sign, lead in ranked if score >= _SURE and _is_called_next(sign, lead))
+    ways = [(score, lead) for score, sign, lead in ranked if _leads_on(sign, lead, here)]
+    onward = chain(
+        (lead.request for score, lead in ways if score >= _SURE),
+        [numbered.request] if numbered and _leaves(here, numbered.request) else [],
+        (lead.request for score, lead in ways if score >= _LIKELY),
+        leads.menus(),
+    )
+    return Turn(next(onward, None), next((lead.request for lead in called), None))
+
+
+def _ranked(leads: Leads, here: Request, numbered: Lead | None) -> list[tuple[float, Sign, Lead]]:
+    """The likeliest first. Words that lead to many places are a record's own "read on"."""
     signed = [
-        (sign.strength + _likeness_to_paging(lead, here, numbered), sign, lead)
+        (sign, lead)
         for element in leads.elements()
         if (sign := sign_of(element)) and (lead := leads.of(element)) and _leaves(here, lead.request)
     ]
-    likely = sorted((each for each in signed if each[0] >= _ENOUGH), key=lambda each: -each[0])
-    called = next((lead.request for _, sign, lead in likely if _is_called_next(sign, lead)), None)
-    onward = next((lead.request for _, sign, lead in likely if _leads_on(sign, lead, here)), None)
-    if not onward and numbered and _leaves(here, numbered.request):
-        onward = numbered.request
-    return Turn(onward or next(leads.menus(), None), called)
+    places = Counter(label for label, _ in {(lead.label, lead.request) for _, lead in signed})
+    scored = [
+        (sign.strength + _likeness_to_paging(sign, lead, here, numbered), sign, lead)
+        for sign, lead in signed
+        if (places[lead.label] < 3 or lead.in_pager) and (sign.strength or _turns_once(lead, here, numbered))
+    ]
+    return sorted(scored, key=lambda each: -each[0])
 
 
 def _leaves(here: Request, there: Request) -> bool:
@@ -59,24 +79,29 @@ def _leaves(here: Request, there: Request) -> bool:
     return not is_here and addresses.is_same_site(here.url, there.url)
 
 
-def _likeness_to_paging(lead: Lead, here: Request, numbered: Lead | None) -> float:
+def _is_numbered(request: Request, numbered: Lead | None) -> bool:
+    return (
+        numbered is not None
+        and not _leaves(numbered.request, request)
+        and addresses.is_same_site(numbered.request.url, request.url)
+    )
+
+
+def _turns_once(lead: Lead, here: Request, numbered: Lead | None) -> bool:
+    """What words that are not understood need: to lead to the very next page of this list."""
+    if numbered:
+        return _is_numbered(lead.request, numbered)
+    return addresses.step(here, lead.request) == 1 and addresses.is_same_list(here.url, lead.request.url)
+
+
+def _likeness_to_paging(sign: Sign, lead: Lead, here: Request, numbered: Lead | None) -> float:
     request = lead.request
     move = addresses.step(here, request)
-    is_numbered = numbered is not None and addresses.plain(numbered.request.url) == addresses.plain(
-        request.url
-    )
-    same_path = request.url.partition("?")[0] == here.url.partition("?")[0]
-    return (
-        2 * is_numbered
-        + lead.in_pager
-        + (1 if move is not None or addresses.has_cursor(request) else 0)
-        + 0.5 * (move == 1)
-        + (
-            0.5
-            if same_path or request.body is not None or addresses.differs_in_numbers(here.url, request.url)
-            else 0
-        )
-    )
+    is_paged = (
+        move is not None and (move > 0 or sign.says is Says.NEWER or sign.strength > 1)
+    ) or addresses.has_cursor(request)
+    is_alike = request.body is not None or addresses.is_same_list(here.url, request.url)
+    return 2 * _is_numbered(request, numbered) + lead.in_pager + is_paged + 0.5 * ((move == 1) + is_alike)
 
 
 def _is_called_next(sign: Sign, lead: Lead) -> bool:

@@ -31,7 +31,10 @@ def page_numbers(request: Request) -> dict[str, int]:
     numbers = {
         name: int(value)
         for name, value in parameters(request)
-        if value.isascii() and value.isdigit() and len(value) < 8 and names_a_page(name)
+        if value.isascii()
+        and value.isdigit()
+        and len(value) < (8 if len(name) > 1 else 5)
+        and names_a_page(name)
     }
     in_path = _IN_PATH.findall(urlsplit(request.url).path)
     return numbers | ({"": int(in_path[-1])} if in_path else {})
@@ -62,6 +65,14 @@ def differs_in_numbers(here: str, there: str) -> bool:
     """Whether one address is the other with a number changed or added."""
     old, new = (re.sub(r"[\W_\d]+|html?|php", "", plain(url)) for url in (here, there))
     return old == new
+
+
+def is_same_list(here: str, there: str) -> bool:
+    """Whether their paths are the same but for a page number."""
+    old, new = (
+        re.sub(r"\W|index|html?|php", "", _IN_PATH.sub("", urlsplit(url).path)) for url in (here, there)
+    )
+    return old == new or differs_in_numbers(here, there)
 
 
 def is_same_site(here: str, there: str) -> bool:

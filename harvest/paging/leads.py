@@ -18,7 +18,10 @@ from harvest.paging.addresses import has_cursor, names_a_page, page_numbers
 from harvest.parsed import Parsed
 from harvest.wording import apart
 
-_CLICKABLE = "a, area, link[rel~=next i], button, input[type=submit i], input[type=image i], input[type=button i], [hx-get]"
+_CLICKABLE = (
+    "a, area, link[rel~=next i], button, input[type=submit i], input[type=image i], input[type=button"
+    " i], [hx-get]"
+)
 _ADDRESSES = ("href", "hx-get", "data-href", "data-url", "data-next", "data-next-url")
 _POST_BACK = re.compile(r"""(?:__doPostBack|PostBackOptions)\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]""")
 _GOES = re.compile(
@@ -115,7 +118,7 @@ class Leads:
     def _is_safe(self, form: Form, tag: Element, members: list[Element]) -> bool:
         """A step of a checkout has a "Next" button too."""
         shown = [field for field in form.fields if field.type != "hidden"]
-        names = [each.name for each in (*form.fields, *form.buttons)]
+        names = [field.name for field in form.fields] + [button.name for button in form.buttons]
         if not shown and any(map(names_a_page, names)):
             return True
         if form.index not in self._kinds:

@@ -9,7 +9,7 @@ from turbohtml import Element, Node, Text
 
 from harvest.forms import Request
 from harvest.pager_words import speaks_of_pages
-from harvest.paging.addresses import page_numbers, plain, step
+from harvest.paging.addresses import is_same_list, page_numbers, plain, step
 from harvest.paging.leads import Lead, Leads, names_of
 
 _LABEL = re.compile(r"\W*(?:(?:page|seite|p\.|第)\s*)?(\d{1,7})(?:\s*[-–]\s*(\d{1,7}))?\s*页?\W*", re.I)
@@ -112,4 +112,8 @@ def _successor(numbers: list[_Number], here: Request) -> Lead | None:
     ]
     nearest = min(ahead, key=lambda pair: pair[0], default=(0, None))[1]
     is_behind = nearest and any(each.current and each.first >= nearest.first for each in numbers[-1:])
-    return nearest.lead if nearest and not is_behind else None
+    return (
+        nearest.lead
+        if nearest and nearest.lead and not is_behind and is_same_list(here.url, nearest.lead.request.url)
+        else None
+    )

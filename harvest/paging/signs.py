@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from turbohtml import Element
 
 from harvest.forms.labels import caption
-from harvest.pager_words import Says, arrow, says, speaks_of_other_things, speaks_of_pages
+from harvest.pager_words import Says, arrow, is_pager, says, speaks_of_other_things, speaks_of_pages
 from harvest.paging.leads import names_of
 from harvest.wording import apart
 
@@ -19,7 +19,7 @@ _ICON_END = re.compile(r"double|step|fast|angles|chevrons")
 class Sign:
     says: Says
     strength: float
-    """2 for plain words, 1 for an arrow or an icon."""
+    """2 for plain words, 1 for an arrow or an icon, 0 for words that are not understood."""
     points: int = 0
     """The direction of its arrow, if it has one."""
 
@@ -33,14 +33,17 @@ def sign_of(element: Element) -> Sign | None:
     if re.search(r"[^\W\d_]", label):
         meaning = says(label)
         if meaning and len(label) <= _WORDY + 16 * speaks_of_pages(label):
-            is_plain = len(label.split()) <= 2 + abs(points) or speaks_of_pages(label)
-            is_aside = speaks_of_other_things(label) and not speaks_of_pages(label)
-            return Sign(
-                meaning, (2 if is_plain else 1) + is_rel - 2 * is_aside + speaks_of_pages(label), points
-            )
+            of_pages = speaks_of_pages(label)
+            is_plain = of_pages or meaning is Says.MORE or is_pager(label) or bool(re.search(r"\b\d", label))
+            is_aside = speaks_of_other_things(label) and not of_pages
+            strength = 2 if is_plain else 1.25 if meaning in (Says.OLDER, Says.NEWER) else 0.75
+            return Sign(meaning, 0.25 if is_aside else strength + is_rel + of_pages, points)
         # Words of a language that is not known here, or the title of the next article.
-        meaning = _named(element) or (Says.NEXT if is_rel or points > 0 else None)
-        return Sign(meaning, (len(label) <= 20) * 0.5 + is_rel * 0.5, points) if meaning else None
+        hinted = says(element.attr("title") or "") if len(element.attr("title") or "") <= _WORDY else None
+        meaning = hinted or _named(element) or (Says.NEXT if is_rel or points > 0 else None)
+        if meaning:
+            return Sign(meaning, (len(label) <= 20) * (0.5 + is_rel * 0.5) + 0.25, points)
+        return Sign(Says.NEXT, 0, points) if len(label) <= 20 and not re.search(r"\d", label) else None
     hints = " ".join(filter(None, map(element.attr, ("title", "aria-label"))))
     meaning = says(hints) or (Says.NEXT if is_rel else _named(element))
     if meaning:

@@ -5,9 +5,10 @@ from turbohtml import Element, Node
 from harvest.pager_words import is_pager
 from harvest.parsed import Parsed
 from harvest.records.data import json_listing
-from harvest.records.lists import Lists, Repeat
+from harvest.records.lists import Lists
 from harvest.records.model import Listing, Record, Shape
 from harvest.records.reading import identify, number, read_items
+from harvest.records.repeat import Repeat
 from harvest.records.stated import Stated, is_remark, read_stated
 from harvest.records.text import SEPARATORS, is_margin, lines_of, visible_body
 

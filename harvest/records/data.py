@@ -15,16 +15,10 @@ _HOLDS = re.compile(
 _ASIDE = re.compile(
     r"_?(links|meta|errors?|facets?|facet_\w+|aggregations|columns|fields|included|filters|pagination|suggested\w*)"
 )
-_TOTAL = (
-    "totalcount",
-    "totalresults",
-    "totalitems",
-    "totalelements",
-    "totalrecords",
-    "totalhits",
-    "recordsfiltered",
+_TOTAL = re.compile(
+    r"total(count|results|items|elements|records|hits)?|recordsfiltered|numfound|nbhits"
+    r"|(odata|results?|filteredtablerows)?count"
 )
-_TOTAL += ("filteredtablerowscount", "numfound", "nbhits", "odatacount", "total", "count")
 _IDS = ("id", "pk", "_id", "uuid", "url")
 
 
@@ -58,8 +52,14 @@ def json_listing(data: Json, like: Shape | None) -> Listing:
         return Listing([Record.of(data)] if isinstance(data, dict) and data else [], structured=False)
     names = data.get("columns") if isinstance(data, dict) else None
     records = number([_record(row, names) for row in lists[path]], bool(like and like.counted))
-    totals = {plain_name(at): value for at, value in reversed(list(members(data))) if type(value) is int}
-    total = next((totals[name] for name in _TOTAL if totals.get(name, -1) >= len(records)), None)
+    totals = [
+        (plain_name(at), value) for at, value in members(data) if type(value) is int and value >= len(records)
+    ]
+    # A `count` beside a `total` is this page's.
+    named = sorted(
+        (each for each in totals if _TOTAL.fullmatch(each[0])), key=lambda each: each[0] == "count"
+    )
+    total = named[0][1] if named else None
     shape = Shape(path, "json", counted=any(record.unnumbered for record in records))
     return Listing(records, shape if records else None, total, says_empty=not records)
 

@@ -19,7 +19,7 @@ _SESSION_NAME = re.compile(_SESSION, re.I)
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[a-z])[\w.+/=-]{8,}|\d{12,}", re.I)
 _POSITION = re.compile(r"row(?:num(?:ber)?|no|index)|(?:running|display|result)(?:num(?:ber)?|no)|unnamed\d")
 _COUNTER = re.compile(
-    r"|n|i|nr|no|num|number|row|line|seq|rank|pos|position|index|idx|item|result|s[lr]?no|lfdnr|пп|序号"
+    r"|n|i|nr|no|num|number|row|line|seq|rank|pos|position|index|idx|item(?:no|num|number)?|result|s[lr]?no|lfdnr|пп|序号"
 )
 _REAL = re.compile(
     r"id$|^id|^pk$|key|code|sku|ref|ticket|issue|bug|invoice|order|serial|account|year|month|day|week|date|time|age$|price"
@@ -27,6 +27,11 @@ _REAL = re.compile(
 )
 _NUMBERED = re.compile(
     r"(?:(?:item|result|record|row|no|nr|ad|hit)\.?\s*(?:no\.?\s*)?)?[#№(\[]?\s*(\d{1,9})(?:\s*[.):\]、|–—-](?!\d)|\s|$)\s*",
+    re.I,
+)
+_MARKER = re.compile(r"\D{0,12}\d+\s?[.):\]、]|#\d+\s")
+_MONTH = re.compile(
+    r"(?:jan|feb|m[aä]r|apr|ma[iyj]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])(?:uary?|ruary?|z|ch|ts|il|[iey]|usti?|t?ember|ober)?\b",
     re.I,
 )
 
@@ -71,9 +76,19 @@ def is_position(name: str) -> bool:
 
 
 def may_count(name: str, first: bool) -> bool:
-    """Whether a column that counts upwards is a running number. An `id` or a `year` that does is a value."""
-    plain = _plain(name)
-    return bool(_COUNTER.fullmatch(plain)) or is_position(name) or (first and not _REAL.search(plain))
+    """Whether a column that counts upwards could be a running number. A `year` or a `price` is a value."""
+    return plainly_counts(name, "1") or (first and not _REAL.search(_plain(name)))
+
+
+def plainly_counts(name: str, text: str) -> bool:
+    """Whether a number that counts upwards is a running number on the face of it: "No." or "12. Title".
+
+    Others, as in "Item 12" or "2 bedrooms", are one only if the same number also stands for another record.
+    """
+    number, rest = split_number(text)
+    if rest:
+        return bool(_MARKER.match(text)) and not _MONTH.match(rest)
+    return number is not None and (bool(_COUNTER.fullmatch(_plain(name))) or is_position(name))
 
 
 def split_number(text: str) -> tuple[int | None, str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
 
@@ -73,6 +73,14 @@ def likeness(one: frozenset[str], other: frozenset[str]) -> float:
 
 def cells_of(row: Node) -> list[Element]:
     return [cell for cell in row if isinstance(cell, Element) and cell.tag in ("td", "th")]
+
+
+def strings_of(node: Node) -> Iterator[str]:
+    return node.stripped_strings if isinstance(node, Element) else iter([node.text.strip()])
+
+
+def has(node: Node, selector: str) -> bool:
+    return isinstance(node, Element) and (node.matches(selector) or node.select_one(selector) is not None)
 
 
 def is_heading(row: Element) -> bool:

@@ -8,11 +8,14 @@ _N = r"(\d{1,3}(?:[,.'\s]\d{3}){1,3}(?!\d)|\d{1,12})"
 _START = r"(?<![\d.,:/$€£-])"
 _TO = r"\s*(?:[-–—~～〜]|\.\.\.?|to|through|thru|bis|à|au|al?|até|tot|t/m|till?|по|do|až|至|到|から)\s*"
 _WORD = r"(?:[^\W\d]{1,20}\.?\s*)"
-_OF = r"(?:of|from|von|sur|de|di|su|van|av|af|ud af|из|з|із|от|z|ze|od|din|από|dari|trong|من|از|מתוך|/|共|总共|全|총)"
+_OF = (
+    r"(?:of|from|von|sur|de|di|su|van|av|af|ud af|из|з|із|от|z|ze|od|din|από|dari|trong|من|از|מתוך|/"
+    r"|共|总共|全|총)"
+)
 _THINGS = (
-    r"(?:result|résultat|risultat|match|record|item|entr[iyé]|hits?\b|rows?\b|ads\b|listing|product|produ[ikt]|ticket"
-    r"|treffer|ergebnis|eintr[äa]g|registro|wynik|výsled|träff|tulos|találat|sonuç|kayıt|результат|запис|товар"
-    r"|объявлен|件|条|條|个结果|筆|건|개의|نتيجة|نتائج|תוצאות)"
+    r"(?:result|résultat|risultat|match|record|item|entr[iyé]|hits?\b|rows?\b|ads\b|listing|product"
+    r"|produ[ikt]|ticket|treffer|ergebnis|eintr[äa]g|registro|wynik|výsled|träff|tulos|találat|sonuç"
+    r"|kayıt|результат|запис|товар|объявлен|件|条|條|个结果|筆|건|개의|نتيجة|نتائج|תוצאות)"
 )
 _RANGE = re.compile(
     rf"{_START}{_N}{_TO}{_N}\s*{_WORD}{{0,2}}?[(（,，]?\s*{_OF}\s*{_WORD}{{0,3}}?:?\s*{_N}", re.I
@@ -25,22 +28,28 @@ _FIRST_OF = re.compile(
     rf"(?:first|top|showing|displaying)\s+{_N}\s*{_WORD}{{0,2}}?of\s+{_WORD}{{0,2}}?{_N}", re.I
 )
 _TOTAL = re.compile(
-    rf"{_START}{_N}\s*(?:total\s+|matching\s+|search\s+)?{_THINGS}(?!\w*\s*(?:per|pro|par|por|/|на|a page|in (?:your )?(?:cart|bag|basket)))"
+    rf"{_START}{_N}\s*(?:total\s+|matching\s+|search\s+)?{_THINGS}"
+    r"(?!\w*\s*(?:per|pro|par|por|/|на|a page|in (?:your )?(?:cart|bag|basket)))"
     rf"|{_START}{_N}\s*{_WORD}{{0,2}}?(?:found|gefunden|trouvé|encontrad|trovat|gevonden|total\b)"
-    rf"|(?:\bfound|найдено|знайдено|znaleziono|nalezeno|\bresults|\bmatches)\s*[:(]?\s*{_N}(?![\d,.]|{_TO}\d)",
+    rf"|(?:\bfound|найдено|знайдено|znaleziono|nalezeno|\bresults|\bmatches)\s*[:(]?\s*{_N}(?![,.]?\d|\W+\d|{_TO}\d|\s*(?:per|of)\b)",
     re.I,
 )
 _VAGUE = re.compile(
     r"\b(?:first|top|only|up to|at most|more than|over|limited to|show|showing|max\w*)\s*$", re.I
 )
 _EMPTY = re.compile(
-    r"\bno (?:\w+ ){0,3}(?:found|match|to (?:display|show))|\bno (?:search )?(?:results?|records?|data|hits|entries)\b"
-    r"|^(?:there are )?no (?:items|rows|products|ads|listings)\W*$|nothing (?:was )?(?:found|match)|(?:not|n't) (?:match|find|return) any"
-    r"|keine? (?:\w+ )?(?:treffer|ergebnis|eintr)|keine? \w+ gefunden|nichts gefunden|aucune? (?:résultat|\w+ (?:trouvé|ne corr))"
-    r"|no se (?:han? )?(?:encontr|hall)|sin resultados|no hay resultados|nenhum (?:resultado|registro)|nessun risultato"
-    r"|geen (?:\w+ )?(?:resultaten|gevonden)|inga (?:träffar|resultat)|ingen (?:resultater|treff)|brak wyników|nie znaleziono"
-    r"|žádné výsledky|nincs találat|bulunamadı|ничего не найдено|не найден|не знайдено|нет результатов|見つかりません"
-    r"|該当.{0,12}ありません|没有找到|未找到|沒有找到|暂无(?:数据|结果)|결과가 없습니다|لا توجد نتائج|לא נמצאו",
+    (
+        r"\bno (?:\w+ ){0,3}(?:found|match|to (?:display|show))|\bno (?:search )?(?:results?|records?|data"
+        r"|hits|entries)\b|^(?:there are )?no (?:items|rows|products|ads|listings)\W*$"
+        r"|nothing (?:was )?(?:found|match)|(?:not|n't) (?:match|find|return) any"
+        r"|keine? (?:\w+ )?(?:treffer|ergebnis|eintr)|keine? \w+ gefunden|nichts gefunden"
+        r"|aucune? (?:résultat|\w+ (?:trouvé|ne corr))|no se (?:han? )?(?:encontr|hall)|sin resultados"
+        r"|no hay resultados|nenhum (?:resultado|registro)|nessun risultato|geen (?:\w+ )?(?:resultaten"
+        r"|gevonden)|inga (?:träffar|resultat)|ingen (?:resultater|treff)|brak wyników|nie znaleziono"
+        r"|žádné výsledky|nincs találat|bulunamadı|ничего не найдено|не найден|не знайдено|нет результатов"
+        r"|見つかりません|該当.{0,12}ありません|没有找到|未找到|沒有找到|暂无(?:数据|结果)|결과가 없습니다"
+        r"|لا توجد نتائج|לא נמצאו"
+    ),
     re.I,
 )
 LONGEST = 200
@@ -83,7 +92,7 @@ def _read_total(line: str) -> int | None:
 
 
 def read_stated(lines: Iterable[str], count: int = 0) -> Stated:
-    """From the lines outside the records, of which there are `count`. A total below that is of something else."""
+    """From the lines around `count` records. A total below that is of something else."""
     short = [line for line in lines if len(line) <= LONGEST]
     numbered = [line for line in short if re.search(r"\d", line)]
     ranges = [found for line in numbered if (found := read_range(line)) and (found.total or 0) >= count]

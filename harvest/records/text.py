@@ -9,8 +9,9 @@ from turbohtml import Element, Node, Text
 from harvest.parsed import Parsed, squeeze
 
 _UNSEEN = (
-    "script, style, template, svg, iframe, noembed, noframes, option, datalist, textarea > *, dialog:not([open]),"
-    " [hidden], [style*='display:none' i], [style*='display: none' i], input[type=hidden i]"
+    "script, style, template, svg, iframe, noembed, noframes, option, datalist, textarea > *,"
+    " dialog:not([open]), [hidden], [style*='display:none' i], [style*='display: none' i],"
+    " input[type=hidden i]"
 )
 _AROUND = (
     "nav, [role=navigation], [role=banner], [role=contentinfo], [role=menu], [role=dialog], body > footer"
@@ -54,8 +55,9 @@ _INLINE = frozenset(
 )
 SEPARATORS = frozenset({"tr", "hr", "p", "table", "blockquote"})
 _MARGIN = re.compile(
-    r"(?<![a-z])(?:nav|navbar|navigation|menu|submenu|footer|sidebar|aside|breadcrumbs?|pagination|pager|paginator|paging"
-    r"|facets?|filters?|related|sponsors?|sponsored|banner|cookie|social|toolbar|tabs|dropdown|minicart|help)(?![a-z])"
+    r"(?<![a-z])(?:nav|navbar|navigation|menu|submenu|footer|sidebar|aside|breadcrumbs?|pagination"
+    r"|pager|paginator|paging|facets?|filters?|related|sponsors?|sponsored|banner|cookie|social"
+    r"|toolbar|tabs|dropdown|minicart|help)(?![a-z])"
 )
 
 

@@ -1,0 +1,70 @@
+"""`pared dedup`."""
+
+import shutil
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Annotated
+
+import typer
+
+from harvest.export import Format
+from pared.faults import StopError
+from pared.outputs import check_output, write_pieces
+
+app = typer.Typer()
+
+
+@app.command()
+def dedup(
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="HTML, JSON Lines or CSV; - reads standard input.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write here; its ending picks the format."),
+    ] = None,
+    format: Annotated[
+        Format | None, typer.Option(case_sensitive=False, help="Default: CSV for CSV, else JSON Lines.")
+    ] = None,
+    near: Annotated[
+        bool, typer.Option("--near", help="Also merge records that differ slightly, but not in a number.")
+    ] = False,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Never compare this column. May be repeated.")
+    ] = None,
+    compare: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Compare this column though it looks like a running number."),
+    ] = None,
+) -> None:
+    """Write the records of files, each once."""
+    from harvest.dedup.files import Dedup
+    from harvest.dedup.inputs import DedupError, Input
+
+    check_output(output)
+    try:
+        with ExitStack() as stack:
+            inputs = [Input(name, stack.enter_context(_seekable(name))) for name in files]
+            job = Dedup(inputs, near, ignore or (), compare or ())
+            write_pieces(job.write(format or (output and Format.of(output.name)) or job.format), output)
+    except DedupError as error:
+        raise StopError(str(error)) from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise StopError(f"cannot use {error.filename or output or 'the output'}: {error.strerror}") from None
+    ignored = f"; set aside when comparing: {', '.join(job.ignored)}" if job.ignored else ""
+    print(f"{job.read:,} records, {job.kept:,} kept{ignored}", file=sys.stderr)
+
+
+def _seekable(name: str) -> IO[bytes]:
+    file: IO[bytes] = sys.stdin.buffer if name == "-" else Path(name).open("rb")  # noqa: SIM115
+    if file.seekable():
+        return file
+    with file:
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        shutil.copyfileobj(file, copy)
+    copy.seek(0)
+    return copy
