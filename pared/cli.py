@@ -17,6 +17,7 @@ COMMANDS = (
     "simulate",
     "extract",
     "wrap",
+    "crawl",
     "lists",
     "user",
 )
