@@ -16,6 +16,8 @@ COMMANDS = (
     "status",
     "simulate",
     "extract",
+    "inspect",
+    "dedup",
     "wrap",
     "crawl",
     "lists",

@@ -21,10 +21,10 @@ def is_url(source: str) -> bool:
     return source.strip().lower().startswith(("http://", "https://"))
 
 
-async def read_page(source: str, route: Route, base: str = "") -> Document:
+async def read_page(source: str, route: Route, base: str = "", or_json: bool = False) -> Document:
     """A file, `-` for standard input, or a URL, whose own origin is allowed even if it is local."""
     if is_url(source):
-        return await _fetch(source.strip(), route, base)
+        return await _fetch(source.strip(), route, base, or_json)
     try:
         with sys.stdin.buffer if source == "-" else Path(source).open("rb") as file:  # noqa: ASYNC230
             data = file.read(LARGEST + 1)
@@ -38,7 +38,7 @@ async def read_page(source: str, route: Route, base: str = "") -> Document:
     return Document(data, base, named if named and is_document(named) else HTML)
 
 
-async def _fetch(url: str, route: Route, base: str) -> Document:
+async def _fetch(url: str, route: Route, base: str, or_json: bool) -> Document:
     from outbound.client import FETCH_ERRORS, fetch, open_client
 
     try:
@@ -48,7 +48,7 @@ async def _fetch(url: str, route: Route, base: str) -> Document:
         raise StopError(f"cannot fetch {url}: {error or type(error).__name__}") from None
     if got.status >= 400:
         raise StopError(f"cannot fetch {url}: the server answered {got.status}")
-    if got.media_type and not is_document(got.media_type):
+    if got.media_type and not (is_document(got.media_type) or (or_json and got.media_type.endswith("json"))):
         raise StopError(f"{url} is {got.media_type}, not a page")
     return Document(got.body, base or got.url, got.media_type or HTML, got.charset)
 

@@ -21,6 +21,7 @@ AREAS = (
     "gateway",
     "setup",
     "jobs",
+    "dedup",
     "crawl",
     "admin",
 )
