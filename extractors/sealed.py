@@ -91,6 +91,9 @@ def seal(markup: bytes, charset: str | None, url: str, gate: Gate) -> str:
         _route_form(page, form, gate)
     for link in page.tree.select("[href]"):
         _route_link(page, link, gate)
+    for stray in page.tree.select(":not(form)[action], :not(img)[src]"):
+        stray.attrs.pop("action", None)
+        stray.attrs.pop("src", None)
     tree = Sanitizer(_policy(page)).sanitize_node(page.tree)
     for name in ("href", "action"):
         for element in tree.select(f"[{name}^='{_OWN}']"):
@@ -145,7 +148,6 @@ def _route_form(page: Page, form: Element, gate: Gate) -> None:
     if not path or form.select_one(f"{_PERSONAL}, {_WRITING}" if posts else _PERSONAL):
         form.remove(_CONTROLS)
         form.tag = "div"
-        form.attrs.pop("action", None)
         form.append(Element("p", None, [Text("[This form does not work through the gateway.]")]))
         return
     form.attrs["action"] = _OWN + path

@@ -11,7 +11,7 @@ from pipeline.preferences import Preferences
 
 _NEEDED = frozenset({"scripts", "media", "pictures"})
 _OLD = re.compile(
-    r"^(lynx|w3m|e?links|dillo|netsurf|ncsa.mosaic|ibrowse|aweb|amigavoyager|xchaos_arachne|icab/[12]\.)"
+    r"^(lynx|w3m|e?links|dillo|netsurf|ncsa.mosaic|ibrowse|aweb|amigavoyager|xchaos_arachne|icab/[12])\b"
     r"|^mozilla/[1-3]\.|^mozilla/4\.\d+ (\[\w+\]|\((?!compatible))|^opera/[2-8]\."
     r"|msie [2-8]\.(?!.*trident/[5-9])|netfront|up\.browser|blazer/|midp-[12]|symbian|kindle/[1-3]\."
     r"|playstation portable|dillo |netsurf/|classilla|retrozilla"

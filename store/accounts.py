@@ -44,8 +44,8 @@ def set_password(session: Session, name: str, password: str) -> None:
 
 
 class Accounts:
-    def __init__(self, database: Database, board: Board | None = None) -> None:
-        self._database, self._board, self._salt = database, board or Board(), secrets.token_bytes()
+    def __init__(self, database: Database, board: Board) -> None:
+        self._database, self._board, self._salt = database, board, secrets.token_bytes()
         self._hashes: TTLCache[str, str | None] = TTLCache(10_000, 2)
         self._proved: LRUCache[bytes, str] = LRUCache(10_000)
         """Right logins, each with the stored hash that it matched."""

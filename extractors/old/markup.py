@@ -106,6 +106,8 @@ def _spell_out(page: Page) -> None:
         if isinstance(link.previous_sibling, Element):
             link.insert_before(Text(" "))
     for foot in body.select("#pared-foot"):
+        # Lynx opens a tunnel for any address that has "https://" in it.
+        foot.attrs["href"] = (foot.attr("href") or "").replace("=https://", "=https%3A//")
         foot.wrap(Element("p"))
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException
 
+from extractors.names import filter_names
 from pipeline.preferences import Preferences
 from pipeline.prefs_header import Change
 from portal.preferences.controls import Control, controls
@@ -26,7 +27,7 @@ async def replace_preferences(services: Running, caller: Asking, wanted: Prefere
 
 @router.patch("/preferences", dependencies=CHANGES)
 async def change_preferences(services: Running, caller: Asking, changes: dict[str, Any]) -> Preferences:
-    """Takes any of the model's fields, and the keys of the header. What is left out stays."""
+    """Takes any of the model's fields, and single filters by name. What is left out stays."""
     try:
         return await services.users.change(caller.user, change_of(changes).applied_to)
     except ValueError as fault:
@@ -52,5 +53,10 @@ async def erase(services: Running, caller: Asking) -> None:
 
 
 def change_of(values: dict[str, Any]) -> Change:
+    """Raises `ValueError` with a message for the user."""
+    if "except" in values:
+        raise ValueError('except: here that is sites, such as {"example.org": "off"}')
+    if "filters" in values and not values.keys().isdisjoint(filter_names()):
+        raise ValueError("filters: give either all of them here, or single ones by their names")
     unset = {"level": None} if values.get("level") == "default" else {}
     return Change(once=False, reset=False, values=values | unset)

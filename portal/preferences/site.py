@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from extractors.addresses import ORIGINAL, domains_of, host_of, part_url
 from extractors.levels import Level
+from extractors.old.bridge import onto_bridge
 from pipeline.preferences import Https, Preferences, Site
 from portal.preferences.controls import level_choices
 from portal.status import status
@@ -26,6 +27,7 @@ async def show(
         return RedirectResponse("/preferences#sites", 303)
     host = _site(_host_of_page(url) if url else host)
     preferences = await services.users.preferences(caller.user)
+    url = onto_bridge(url) if preferences.bridge else url
     excepted = next((domain for domain in domains_of(host) if domain in preferences.sites), None)
     site = excepted or (host.removeprefix("www.") if host.count(".") > 1 else host)
     return render(

@@ -1,8 +1,45 @@
+import socket
+import ssl
+
+import httpx
 import pytest
+
+from tests.origin import Origin, certificate_for
+from tests.running import Pared, wait_for
 
 ARTICLE = (
     "<!doctype html><title>t</title>" + "<p>Some words to read here." * 200 + "<img src=a.png alt=Heron>"
 )
+PROBE = "https://probe.pared.internal/probe"
+
+
+@pytest.fixture(scope="module")
+def auto(tmp_path_factory, origin_ca):
+    flags = ["--origin-ca", origin_ca.file, "--never-intercept", "127.0.0.1"]
+    with Pared(tmp_path_factory.mktemp("auto"), *flags) as proxy:
+        yield proxy
+
+
+@pytest.fixture(scope="module")
+def both(auto, origin_ca):
+    """The roots of a device that trusts the proxy as well as the web."""
+    file = auto.data_dir / "both.pem"
+    file.write_bytes(origin_ca.pem + (auto.data_dir / "ca.pem").read_bytes())
+    return file
+
+
+def is_read(proxy, url, address, trust):
+    """On a new connection."""
+    with proxy.client(address=address, trust=trust) as client:
+        return "via" in client.get(url).raise_for_status().headers
+
+
+def handshake(proxy, port, address, roots, agent):
+    """Raises if the certificate is not under `roots`. Hangs up without a request."""
+    with socket.create_connection(("127.0.0.1", proxy.port), 30, (address, 0)) as plain:
+        plain.sendall(f"CONNECT localhost:{port} HTTP/1.1\r\nUser-Agent: {agent}\r\n\r\n".encode())
+        assert b" 200 " in plain.recv(1000)
+        ssl.create_default_context(cafile=roots).wrap_socket(plain, server_hostname="localhost").close()
 
 
 @pytest.mark.parametrize("http2", [False, True])
@@ -10,3 +47,87 @@ def test_https_is_read(pared, tls_origin, http2):
     got = pared.client("level=no-images", http2=http2).get(tls_origin.add(ARTICLE))
     assert got.http_version == ("HTTP/2" if http2 else "HTTP/1.1")
     assert "[image: Heron]" in got.text
+
+
+@pytest.mark.parametrize(
+    ("prefs", "probes", "read"),
+    [
+        (None, False, False),
+        ("intercept", False, False),
+        (None, True, False),
+        ("intercept", True, True),
+        ("intercept, tunnel=(localhost)", True, False),
+    ],
+)
+def test_auto_reads_only_with_consent_and_proof(auto, both, tls_origin, prefs, probes, read):
+    user = auto.client(prefs)
+    if probes:
+        assert ("HTTPS is on" in user.get(PROBE).text) == bool(prefs)
+    assert is_read(auto, tls_origin.add(ARTICLE), user.address, both) == read
+
+
+def test_a_failed_probe_takes_the_proof_back(auto, both, origin_ca, tls_origin):
+    user = auto.client("intercept")
+    user.get(PROBE)
+    with pytest.raises(httpx.ConnectError):
+        auto.client(address=user.address, trust=origin_ca.file).get(PROBE)
+    wait_for(lambda: not user.get("http://pared.internal/api/me").json()["trusting"])
+    assert not is_read(auto, tls_origin.add(ARTICLE), user.address, origin_ca.file)
+
+
+def test_other_apps_of_a_trusting_user_are_tunnelled_from_the_start(auto, both, origin_ca, tls_origin):
+    user = auto.client("intercept")
+    user.get(PROBE)
+    handshake(auto, tls_origin.server_port, user.address, origin_ca.file, "okhttp/4.12")
+    assert is_read(auto, tls_origin.add(ARTICLE), user.address, both)
+
+
+def test_the_operator_keeps_a_host_unread(auto, both, origin_ca, tmp_path):
+    user = auto.client("intercept")
+    user.get(PROBE)
+    with Origin(certificate_for(origin_ca, "127.0.0.1", tmp_path / "own.pem")) as bank:
+        assert not is_read(auto, bank.add(ARTICLE).replace("localhost", "127.0.0.1"), user.address, both)
+
+
+def test_ad_hosts_are_refused_without_reading_https(auto):
+    with auto.connect() as connection:
+        connection.sendall(b"CONNECT ad.doubleclick.net:443 HTTP/1.1\r\n\r\n")
+        assert connection.recv(100).startswith(b"HTTP/1.1 403")
+
+
+@pytest.mark.parametrize("mode", ["auto", "pared"])
+def test_a_pinned_app_is_tunnelled_for_that_user_and_host_only(request, mode, origin_ca, tls_origin):
+    proxy, url = request.getfixturevalue(mode), tls_origin.add(ARTICLE)
+    pinning, other = proxy.client("intercept"), proxy.client("intercept")
+    pinning.get(PROBE), other.get(PROBE)
+
+    def app_works():
+        try:
+            return not is_read(proxy, url, pinning.address, origin_ca.file)
+        except httpx.ConnectError:
+            return False
+
+    assert not app_works()
+    wait_for(app_works)
+    assert is_read(proxy, url, other.address, None)
+    # Only pared can show a certificate for this name, so it is still read.
+    assert proxy.client(address=pinning.address).get(f"https://127.0.0.9:{tls_origin.server_port}/").is_error
+
+
+def test_an_app_that_checks_its_pins_after_the_handshake_is_tunnelled(pared, tls_origin):
+    address, tries = pared.client().address, []
+
+    def sees_the_origin():
+        tries.append(1)
+        try:
+            handshake(pared, tls_origin.server_port, address, pared.data_dir / "ca.pem", "okhttp/4.12")
+        except ssl.SSLCertVerificationError:
+            return True
+
+    wait_for(sees_the_origin)
+    assert len(tries) > 3
+
+
+def test_a_browser_that_overrules_its_warning_is_read(pared, chromium, tls_origin):
+    with pared.phone(chromium, ignore_https_errors=True) as phone:
+        assert "pared-applied" in phone.new_page().goto(tls_origin.add(ARTICLE)).headers
