@@ -7,8 +7,8 @@ punctuation and the order of words do not count. Texts to compare with are found
 import re
 import zlib
 
+from extractors.wording import fold
 from harvest.records.identity import without_sessions
-from harvest.wording import fold
 
 LIKENESS = 0.75
 _BANDS = 8

@@ -7,11 +7,11 @@ from itertools import islice
 
 from turbohtml import Element
 
+from extractors.wording import apart, fold
 from harvest.forms.labels import caption, own_words
 from harvest.forms.model import Form
 from harvest.forms.reading import type_of
 from harvest.forms.topics import topics_in
-from harvest.wording import apart, fold
 
 _WORD = re.compile(r"[^\W\d_]{1,20}")
 _TYPED = ("text", "search", "email", "tel", "number", "url", "date")

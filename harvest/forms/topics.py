@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from harvest.wording import any_of, fold
+from extractors.wording import any_of, fold
 
 _TOPICS = {
     "search": (

@@ -8,8 +8,8 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import chain
 
+from extractors.pager_words import Says
 from harvest.forms import Request
-from harvest.pager_words import Says
 from harvest.paging import addresses
 from harvest.paging.data import next_in_data
 from harvest.paging.leads import Lead, Leads

@@ -8,15 +8,15 @@ from itertools import islice
 
 from turbohtml import Element
 
+from extractors.pager_words import speaks_of_pages
+from extractors.wording import apart
 from harvest.forms import Form, Kind, Request
 from harvest.forms.features import features
 from harvest.forms.kinds import judge
 from harvest.forms.labels import caption
 from harvest.forms.reading import read_button, read_forms, type_of
-from harvest.pager_words import speaks_of_pages
 from harvest.paging.addresses import has_cursor, names_a_page, page_numbers
 from harvest.parsed import Parsed
-from harvest.wording import apart
 
 _CLICKABLE = (
     "a, area, link[rel~=next i], button, input[type=submit i], input[type=image i], input[type=button"

@@ -7,8 +7,8 @@ from itertools import islice, pairwise
 
 from turbohtml import Element, Node, Text
 
+from extractors.pager_words import speaks_of_pages
 from harvest.forms import Request
-from harvest.pager_words import speaks_of_pages
 from harvest.paging.addresses import is_same_list, page_numbers, plain, step
 from harvest.paging.leads import Lead, Leads, names_of
 

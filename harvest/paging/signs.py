@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from turbohtml import Element
 
+from extractors.pager_words import Says, arrow, is_pager, says, speaks_of_other_things, speaks_of_pages
+from extractors.wording import apart
 from harvest.forms.labels import caption
-from harvest.pager_words import Says, arrow, is_pager, says, speaks_of_other_things, speaks_of_pages
 from harvest.paging.leads import names_of
-from harvest.wording import apart
 
 _WORDY = 32
 _ICON_FORWARD = re.compile(r"right|fwd|\barr(?:ow)? ?r\b|nextpost|pagenext|btnnext")

@@ -1,14 +1,18 @@
 """The records of a page, found by what repeats in it."""
 
+from itertools import islice
+
 from turbohtml import Element, Node
 
-from harvest.pager_words import is_pager
+from extractors.pager_words import is_pager
 from harvest.parsed import Parsed
 from harvest.records.data import json_listing
 from harvest.records.lists import Lists
 from harvest.records.model import Listing, Record, Shape
+from harvest.records.nesting import overlaps
 from harvest.records.reading import identify, number, read_items
 from harvest.records.repeat import Repeat
+from harvest.records.siblings import width_of
 from harvest.records.stated import Stated, is_remark, read_stated
 from harvest.records.text import SEPARATORS, is_margin, lines_of, visible_body
 
@@ -27,8 +31,10 @@ def find_records(page: Parsed, like: Shape | None = None) -> Listing:
     known = lists.like(like) if like else None
     best = lists.best(None, frozenset(like.others if like else ()))
     stated = _stated(body, known or best)
-    if stated.shown:
-        best = lists.best(stated.shown, frozenset(like.others if like else ()))
+    shown = stated.shown or _stated(body, None).shown
+    if shown:
+        best = lists.best(shown, frozenset(like.others if like else ()))
+    stated = _stated(body, known or best) if shown else stated
     chosen = _choose(known, best, like, stated)
     if chosen is None:
         stated = _stated(body, None)
@@ -39,15 +45,19 @@ def find_records(page: Parsed, like: Shape | None = None) -> Listing:
     like = like if chosen is known else None
     records, place = identify(read_items(page, chosen.items), like.identity if like else "")
     records = number(records, bool(like and like.counted))
+    others = (each.digest for each in lists.repeats if not overlaps(each, chosen))
+    width = width_of(chosen.items[:-1]) if len(chosen.items) > 3 or not like else like.width
     shape = Shape(
         chosen.path,
         chosen.tag,
         tuple(sorted(chosen.parts)),
         chosen.followers,
+        width if chosen.followers else 0,
+        chosen.heading,
         place,
         any(record.unnumbered for record in records),
         chosen.digest,
-        tuple(each.digest for each in lists.repeats if each.path[: len(chosen.path)] != chosen.path)[:200],
+        tuple(islice(others, 200)),
     )
     return Listing(records, shape, stated.total, stated.first, stated.last)
 

@@ -1,17 +1,20 @@
 """Everything that repeats on a page, and which of it is the page's records."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from turbohtml import Element, Node
 
 from harvest.records import siblings
-from harvest.records.furniture import without_furniture
+from harvest.records.furniture import has_headings, heading_of, without_furniture
 from harvest.records.model import Shape
 from harvest.records.nesting import encloses, is_grouping
 from harvest.records.repeat import Path, Repeat
-from harvest.records.siblings import Item, Run, likeness, parts_of, sample, usual_parts
+from harvest.records.siblings import Run, likeness, parts_of, sample, usual_parts
+from harvest.records.text import text_of
 
+_SEPARATORS = ("hr", "br")
 _NEVER = frozenset(
     {siblings.TEXT, siblings.HEADING, "br", "hr", "img", "th", "thead", "tfoot", "label", "button"}
 )
@@ -52,12 +55,14 @@ class Lists:
 
     def like(self, shape: Shape) -> Repeat | None:
         """The records at the shape's place or, if the page is wrapped differently, at one that ends alike."""
-        paths = [shape.path] if shape.path in self._runs else []
-        if not paths and (shape.parts or "." in "".join(shape.path[-2:])):
-            paths = [path for path in self._runs if path[-2:] == shape.path[-2:]]
-        found = (_matching(path, self._runs[path], shape) for path in paths)
-        fitting = [each for each in found if each.items and (each.path == shape.path or not each.in_margin)]
-        return max(fitting, key=lambda each: len(each.items), default=None)
+        if shape.path in self._runs and (found := _matching(shape.path, self._runs[shape.path], shape)):
+            return found
+        is_named = "." in "".join(shape.path[-2:]) or ("." in shape.tag and not shape.tag.startswith("tr"))
+        paths = [path for path in self._runs if is_named and path[-2:] == shape.path[-2:]]
+        moved = (_matching(path, self._runs[path], shape) for path in paths)
+        return max(
+            (each for each in moved if each and not each.in_margin), key=lambda each: each.score, default=None
+        )
 
 
 def _may_hold_records(element: Element) -> bool:
@@ -65,86 +70,106 @@ def _may_hold_records(element: Element) -> bool:
 
 
 def _step(kind: str, element: Element) -> str:
+    if element.tag in ("tr", "tbody"):
+        return element.tag
     name = element.attr("id") or ""
-    if name.isalpha() and element.tag != "tr":
-        return f"{element.tag}.#{name}"
-    return siblings.step_of(element) if element.tag in ("tr", "tbody") else kind
+    return f"{element.tag}.#{name}" if name.isalpha() else kind
+
+
+def _members(runs: list[Run], kinds: Collection[str]) -> list[Node]:
+    return [node for run in runs for kind, node in run if kind in kinds]
+
+
+def _sorts(path: Path, runs: list[Run], kinds: Collection[str]) -> list[list[Run]]:
+    """A menu or a form may lie at the same steps as the records, but is not part of their list."""
+    runs = [run for run in runs if any(kind in kinds for kind, _ in run)]
+    if not 1 < len(runs) <= siblings.SAMPLE:
+        return [runs] if runs else []
+    sorts: dict[tuple[bool, bool], list[Run]] = {}
+    for run in runs:
+        own = Repeat(path, "", [[node] for node in _members([run], kinds)])
+        sorts.setdefault((own.is_menu, own.is_form), []).append(run)
+    return list(sorts.values())
 
 
 def _repeats(path: Path, runs: list[Run]) -> Iterator[Repeat]:
-    members: dict[str, list[Node]] = {}
-    for kind, node in (pair for run in runs for pair in run):
-        members.setdefault(kind, []).append(node)
-    most: Counter[str] = Counter()
+    most: dict[str, int] = {}
     for run in runs:
-        most |= Counter(kind for kind, _ in run)
-    for kind, count in most.most_common(siblings.SAMPLE):
+        for kind, count in Counter(kind for kind, _ in run).items():
+            most[kind] = max(count, most.get(kind, 0))
+    for kind, count in Counter(most).most_common(siblings.SAMPLE):
         tag = kind.partition(".")[0]
-        repeat = None
-        if tag in ("hr", "br") and count > (tag == "br"):
-            repeat = Repeat(path, tag, without_furniture(siblings.between(runs, kind)))
-        elif tag not in _NEVER and (count > 1 or (tag == "tr" and kind != "tr.1")):
-            parts = usual_parts(members[kind])
-            followers = siblings.followers_of(runs, kind)
-            if followers is not None and (tag != "td" or _are_cards(members[kind], parts)):
-                leaders = {node for node in members[kind] if _fits(node, parts)}
-                items = without_furniture(siblings.cut(runs, leaders, followers))
-                repeat = Repeat(path, kind, items, followers, parts)
-        if repeat and len(repeat.items) > (0 if tag == "tr" and _is_headed(repeat.items) else 1):
-            yield repeat
+        is_row = tag == "tr" and kind != "tr.1"
+        found: list[Repeat | None] = []
+        if tag in _SEPARATORS and count > (tag == "br"):
+            found = [_made(Repeat(path, tag, siblings.between(runs, kind)))]
+        elif tag not in _NEVER and (count > 1 or is_row):
+            found = [_repeat(path, some, kind) for some in _sorts(path, runs, {kind})]
+        yield from (
+            each
+            for each in found
+            if each and (len(each.items) > 1 or (is_row and has_headings(each.items[0][0])))
+        )
 
 
-def _is_headed(items: list[Item]) -> bool:
-    row = items[0][0] if items else None
-    table = row.closest("table") if isinstance(row, Element) else None
-    return table is not None and table.select_one("th + th") is not None
+def _repeat(path: Path, runs: list[Run], kind: str) -> Repeat | None:
+    members = _members(runs, {kind})
+    parts, followers = usual_parts(members), siblings.followers_of(runs, kind)
+    if followers is None or (kind.partition(".")[0] == "td" and not _are_cards(members, parts)):
+        return None
+    items = siblings.cut(runs, {node for node in members if _fits(node, parts)}, followers)
+    return _made(Repeat(path, kind, items, followers, parts))
+
+
+def _made(repeat: Repeat) -> Repeat | None:
+    """Without its furniture, if anything else is left."""
+    items = without_furniture(repeat.items, repeat.parts)
+    if heading := repeat.heading or heading_of(items):
+        items = [item for item in items if text_of(item[:1]) != heading]
+    return replace(repeat, items=items, heading=heading) if items else None
 
 
 def _are_cards(cells: list[Node], parts: frozenset[str]) -> bool:
     """Whether a table lays out one record in each cell."""
-    some = sample(cells)
-    return len(parts) > 1 and all(likeness(parts_of(cell), parts) > 0.5 for cell in some)
+    return len(parts) > 1 and all(likeness(parts_of(cell), parts) > 0.5 for cell in sample(cells))
 
 
 def _fits(node: Node, parts: frozenset[str]) -> bool:
-    return (
-        len(parts) < 3
-        or (isinstance(node, Element) and node.tag == "tr")
-        or 4 * len(parts_of(node) & parts) >= len(parts)
-    )
+    return len(parts) < 3 or "/td" in parts or 4 * len(parts_of(node) & parts) >= len(parts)
 
 
-def _matching(path: Path, runs: list[Run], shape: Shape) -> Repeat:
-    tag, _, name = shape.tag.partition(".")
+def _matching(path: Path, runs: list[Run], shape: Shape) -> Repeat | None:
     parts = frozenset(shape.parts)
-    if tag in ("hr", "br"):
-        return Repeat(path, tag, without_furniture(siblings.between(runs, tag), lone=True))
-    nodes = [
-        (k, n)
-        for run in runs
-        for k, n in run
-        if isinstance(n, Element) and n.tag == tag and k != siblings.HEADING
-    ]
-    kinds = Counter(kind for kind, _ in nodes)
-    if tag == "tr":
-        # A query may choose other columns.
-        wide = [kind for kind in kinds if kind not in shape.followers and (kind != "tr.1" or name == "1")]
-        chosen = {shape.tag} & set(wide) or set(
-            sorted(wide, key=lambda kind: (kinds[kind], int(kind[3:])))[-1:]
-        )
-    else:
-        chosen = {
-            kind
-            for kind, node in nodes
-            if kind == shape.tag
-            or name in siblings.classes_of(node)
-            or (kind not in shape.followers and len(parts) > 1 and likeness(parts_of(node), parts) >= 0.7)
+    if shape.tag in _SEPARATORS:
+        return _made(Repeat(path, shape.tag, siblings.between(runs, shape.tag)))
+    every = {kind for run in runs for kind, _ in run if kind.partition(".")[0] == shape.tag.partition(".")[0]}
+    found = []
+    for some in _sorts(path, runs, every):
+        kinds = _kinds_like(some, every, shape)
+        leaders = {node for node in _members(some, kinds) if _fits(node, parts)}
+        followers = {
+            *shape.followers,
+            *(f for kind in kinds for f in siblings.followers_of(some, kind) or ()),
         }
-    leaders: set[Node] = {node for kind, node in nodes if kind in chosen and _fits(node, parts)}
-    followers = tuple(
-        {*shape.followers, *(f for kind in chosen for f in siblings.followers_of(runs, kind) or ())}
-    )
-    items = without_furniture(
-        siblings.cut(runs, leaders, followers), lone=not name or tag == "li", parts=parts
-    )
-    return Repeat(path, shape.tag, items, followers, parts)
+        items = siblings.cut(some, leaders, followers, shape.width)
+        found.append(_made(Repeat(path, shape.tag, items, tuple(sorted(followers)), parts, shape.heading)))
+    fresh = (each for each in found if each and each.digest not in shape.others)
+    return max(fresh, key=lambda each: each.score, default=None)
+
+
+def _kinds_like(runs: list[Run], every: set[str], shape: Shape) -> set[str]:
+    """A query may choose a table's columns, and a lone record may show another of its classes first."""
+    tag, _, name = shape.tag.partition(".")
+    firsts = {kind: node for run in reversed(runs) for kind, node in reversed(run) if kind in every}
+    if tag == "tr":
+        wide = [kind for kind in firsts if kind not in shape.followers and (kind != "tr.1" or name == "1")]
+        usual = sorted(wide, key=lambda kind: (len(_members(runs, {kind})), int(kind[3:])))
+        return {shape.tag} if shape.tag in firsts else set(usual[-1:])
+    parts = frozenset(shape.parts)
+    return {
+        kind
+        for kind, node in firsts.items()
+        if kind == shape.tag
+        or (isinstance(node, Element) and name in siblings.classes_of(node))
+        or (kind not in shape.followers and len(parts) > 1 and likeness(parts_of(node), parts) >= 0.7)
+    }

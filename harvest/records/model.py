@@ -67,6 +67,10 @@ class Shape:
     """What most of them are made of."""
     followers: tuple[str, ...] = ()
     """The kinds of sibling that belong to the record before them."""
+    width: int = 0
+    """How many siblings each is, if always the same."""
+    heading: str = ""
+    """The text of a row that looks like one of them, but names their columns."""
     identity: str = ""
     """The place in their links that tells them apart."""
     counted: bool = False

@@ -8,7 +8,7 @@ from harvest.records.repeat import Repeat
 
 def _holders(outer: Repeat, inner: Repeat) -> Counter[int]:
     """How many of `inner`'s items each of `outer`'s holds."""
-    places = {node: place for place, item in enumerate(outer.items) for node in item}
+    places = outer.places
     found = (
         next((places[n] for n in (item[0], *item[0].ancestors) if n in places), -1) for item in inner.items
     )
@@ -40,3 +40,11 @@ def is_grouping(outer: Repeat, inner: Repeat) -> bool:
     if median(map(len, inner.pieces)) > 1:
         return True
     return inner.tag.startswith(("li", "tr")) and per_group > 2 and (len(counts) > 1 or per_group > 8)
+
+
+def overlaps(one: Repeat, other: Repeat) -> bool:
+    """Whether either begins inside the other."""
+    outer, inner = sorted((one, other), key=lambda each: len(each.path))
+    if inner.path[: len(outer.path)] != outer.path:
+        return False
+    return any(node in outer.places for node in (inner.items[0][0], *inner.items[0][0].ancestors))

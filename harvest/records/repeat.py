@@ -2,13 +2,13 @@
 
 import zlib
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean, median
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
-from harvest.records.siblings import Item, has, sample, strings_of
+from harvest.records.siblings import Item, has, likeness, parts_of, sample, strings_of
 from harvest.records.text import is_margin
 
 type Path = tuple[str, ...]
@@ -20,16 +20,23 @@ _ENTRIES = (
 
 @dataclass
 class Repeat:
+    """It has at least one item."""
+
     path: Path
     tag: str
     items: list[Item]
     followers: tuple[str, ...] = ()
-    parts: frozenset[str] = field(default_factory=frozenset)
+    parts: frozenset[str] = frozenset()
+    heading: str = ""
 
     @cached_property
     def pieces(self) -> list[list[str]]:
         """The strings of some of its items."""
         return [[text for node in item for text in strings_of(node)] for item in sample(self.items)]
+
+    @cached_property
+    def places(self) -> dict[Node, int]:
+        return {node: place for place, item in enumerate(self.items) for node in item}
 
     @cached_property
     def size(self) -> float:
@@ -49,8 +56,12 @@ class Repeat:
         return False
 
     def share_with(self, selector: str) -> float:
-        some = sample(self.items)
-        return fmean(any(has(node, selector) for node in item) for item in some)
+        return fmean(any(has(node, selector) for node in item) for item in sample(self.items))
+
+    @cached_property
+    def is_form(self) -> bool:
+        """Whether its items are labelled controls. A record with a box for a quantity says more."""
+        return self.share_with(_ENTRIES) > 0.5 and median(map(len, self.pieces)) < 3
 
     @cached_property
     def is_menu(self) -> bool:
@@ -63,7 +74,17 @@ class Repeat:
             for link in node.iter_elements("a", include_self=True)
         )
         size = sum(len(text) for texts in self.pieces for text in texts)
-        return linked > 0.7 * size and median(map(len, self.pieces)) < 3
+        return linked > 0.9 * size and median(map(len, self.pieces)) < 2
+
+    @cached_property
+    def is_motley(self) -> bool:
+        """Whether its items share only a tag, as the regions of a page do."""
+        sizes = sorted(sum(map(len, texts)) for texts in self.pieces)
+        alike = fmean(likeness(parts_of(item[0]), self.parts) for item in sample(self.items)[:10])
+        is_lopsided = len(sizes) > 1 and sizes[-1] > max(200, 3 * sum(sizes[:-1]))
+        return is_lopsided or (
+            alike < 0.5 and median(map(len, self.pieces)) > 1 and self.tag not in ("hr", "br")
+        )
 
     @cached_property
     def score(self) -> float:
@@ -76,9 +97,10 @@ class Repeat:
         doubts = (
             (self.in_margin, 0.05),
             (self.is_menu, 0.3),
-            (self.share_with(_ENTRIES) > 0.5, 0.25),
-            (self.tag == "br", 0.4),
-            (len(self.items) == 2 and self.tag not in ("tr", "li", "article"), 0.5),
+            (self.is_form, 0.1),
+            (self.is_motley, 0.15),
+            (self.tag == "br", 0.5),
+            (len(self.items) == 2 and self.tag.partition(".")[0] not in ("tr", "li", "article"), 0.5),
         )
         for doubted, factor in doubts:
             worth *= factor if doubted else 1

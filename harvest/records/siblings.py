@@ -33,12 +33,6 @@ def classes_of(element: Element) -> tuple[str, ...]:
     return _lasting(element.attr("class") or "")
 
 
-def step_of(element: Element) -> str:
-    if element.tag in ("tr", "tbody"):
-        return element.tag
-    return ".".join((element.tag, *classes_of(element)[:1]))
-
-
 def parts_of(node: Node) -> frozenset[str]:
     """What it is made of, three levels down."""
     parts: set[str] = set()
@@ -167,8 +161,8 @@ def followers_of(runs: list[Run], kind: str) -> tuple[str, ...] | None:
     return tuple(sorted({*usual, *(each for each in counts if each.partition(".")[0] == "dd")}))
 
 
-def cut(runs: list[Run], leaders: set[Node], followers: Iterable[str]) -> list[Item]:
-    """Each leader with the followers after it. A parent's last record is no longer than the longest other."""
+def cut(runs: list[Run], leaders: set[Node], followers: Iterable[str], width: int = 0) -> list[Item]:
+    """Each leader with the followers after it. If records have one `width`, a parent's last stops there."""
     items: list[Item] = []
     lasts: list[Item] = []
     following = set(followers)
@@ -183,10 +177,15 @@ def cut(runs: list[Run], leaders: set[Node], followers: Iterable[str]) -> list[I
                 item = None
         lasts += [item] if item else []
     ends = {id(item) for item in lasts}
-    longest = max((len(item) for item in items if id(item) not in ends), default=len(following) + 1)
-    for item in lasts:
-        del item[longest:]
+    if width := width or width_of([item for item in items if id(item) not in ends]):
+        for item in lasts:
+            del item[width:]
     return items
+
+
+def width_of(items: list[Item]) -> int:
+    """How many siblings each is, or 0 if that varies or they are too few to tell."""
+    return len(items[0]) if len(items) > 2 and len(set(map(len, items))) == 1 else 0
 
 
 def between(runs: list[Run], separator: str) -> list[Item]:

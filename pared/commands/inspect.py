@@ -40,7 +40,7 @@ def inspect(
 
 
 async def _describe_source(source: str, config: Config, base: str) -> Row:
-    return await _describe(await read_page(source, config.make_route(), base))
+    return await _describe(await read_page(source, config.make_route(), base, or_json=True))
 
 
 async def _describe(document: Document) -> Row:

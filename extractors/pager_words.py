@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from harvest.wording import any_of, fold
+from extractors.wording import any_of, fold
 
 
 class Says(Enum):
