@@ -14,6 +14,8 @@ from turbohtml import Element
 from extractors.maps.parts import Part
 
 TOP = "map"
+SITE = "site-index"
+"""Leads to the portal's list of the maps that a device has seen."""
 LONGEST = 200
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _HASH = 3

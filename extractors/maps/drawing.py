@@ -1,12 +1,12 @@
 """Draws a map: each tile has a coloured frame, a label, and a small view of what is in it."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
 from io import BytesIO
 
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw
 
 from extractors.maps.geometry import Rect
+from extractors.maps.lettering import fitted, font_for
 from extractors.maps.parts import Kind, Part
 from extractors.maps.tiles import LABEL, PALETTE, Tile
 from extractors.pictures.encode import save
@@ -38,7 +38,8 @@ def draw_map(tiles: list[Tile], labels: list[str], fill: Filler) -> Image.Image:
         fill(image, number, inner, one.source._replace(bottom=min(one.source.bottom, one.source.top + shown)))
         pen.rectangle((left, top, right - 1, bottom - 1), outline=colour, width=FRAME)
         pen.rectangle((left, top, right - 1, top + LABEL - 1), colour)
-        pen.text((left + 4, top + LABEL - 4), _fitted(label, right - left - 7), ink, _font(), anchor="ls")
+        font = font_for(label, 11)
+        pen.text((left + 4, top + LABEL - 4), fitted(label, font, right - left - 7), ink, font, anchor="ls")
     return image
 
 
@@ -109,31 +110,3 @@ def as_webp(image: Image.Image, budget: float) -> Picture:
 
 def read_picture(data: bytes) -> Image.Image:
     return Image.open(BytesIO(data), formats=("JPEG", "PNG", "WEBP")).convert("RGB")
-
-
-@cache
-def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """DejaVu has most alphabets. Pillow's own font, which is always there, has only Latin."""
-    try:
-        return ImageFont.truetype("DejaVuSans.ttf", 11)
-    except OSError:
-        return ImageFont.load_default(12)
-
-
-@lru_cache(maxsize=4096)
-def _advance(letter: str) -> float | None:
-    """None if the font lacks the letter."""
-    font = _font()
-    lacks = bytes(font.getmask(letter)) == bytes(font.getmask("\U0010ffff"))
-    return None if lacks else font.getlength(letter)
-
-
-def _fitted(label: str, room: float) -> str:
-    """As much as fits, and as the font can write. The text link under the map has all of it."""
-    for at, letter in enumerate(label):
-        advance = _advance(letter)
-        if advance is None:
-            return label[:at].rstrip(": ")
-        if (room := room - advance) < 0:
-            return label[: max(2, at - 2)].rstrip(": ") + "…"
-    return label

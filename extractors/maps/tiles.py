@@ -95,7 +95,7 @@ def _plan(boxes: list[tuple[int, Rect]], source: Rect, width: int) -> _Cell:
 type _Group = list[tuple[int, Rect]]
 
 
-def _cuts(boxes: _Group) -> list[tuple[tuple[float, int, float], str, float, _Group, _Group]]:
+def _cuts(boxes: _Group) -> list[tuple[tuple[float, bool, float], str, float, _Group, _Group]]:
     """Every way to part the boxes, ranked by how much the line runs through them, then rows first."""
     found = []
     for axis, low, high in (("y", 1, 3), ("x", 0, 2)):

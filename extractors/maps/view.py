@@ -7,7 +7,7 @@ from turbohtml import Element, Node
 
 from extractors.document import Missing, Rewritten
 from extractors.maps import drawing
-from extractors.maps.address import TOP, Address, Level, Mode, cut_at
+from extractors.maps.address import SITE, TOP, Address, Level, Mode, cut_at
 from extractors.maps.excerpts import excerpt, hidden_text, make_plain, put_before, title_of
 from extractors.maps.geometry import Rect
 from extractors.maps.labels import Entry, label_of, size_label, size_of_atoms
@@ -18,8 +18,6 @@ from extractors.maps.source import Source
 from extractors.maps.tiles import tile
 from extractors.settings import Opening, Quality
 
-SITE = "site-index"
-"""The part that leads to the portal's list of the maps that a device has seen."""
 ANCHOR = "pared-block"
 WIDEST = 1000
 _NOTHING = Rect(0, 0, 3, 1)

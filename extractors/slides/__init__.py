@@ -1,0 +1,1 @@
+"""Decks of slides, read from PowerPoint or PDF and drawn as maps."""

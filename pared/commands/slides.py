@@ -1,0 +1,83 @@
+"""`pared slides`."""
+
+import json
+import re
+import sys
+import unicodedata
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pared.config import Config
+from pared.faults import StopError
+from pared.options import configured
+from pared.storage import open_database
+
+LARGEST = 500_000_000
+
+app = typer.Typer()
+group = typer.Typer(no_args_is_help=True)
+app.add_typer(group, name="slides", help="Publish decks of slides on the portal.")
+
+
+@group.command()
+@configured("data_dir")
+def add(
+    config: Config,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A .pptx file or a PDF.")],
+    name: Annotated[str, typer.Option(help="The deck's name in its address. Default: the file's.")] = "",
+    title: Annotated[str, typer.Option(help="Default: the first slide's heading.")] = "",
+    replace: Annotated[bool, typer.Option("--replace", help="Replace a deck of the same name.")] = False,
+) -> None:
+    """Publish a deck to everyone whom the proxy admits, and print its address."""
+    from extractors.slides.deck import DeckError
+    from extractors.slides.reading import read_deck
+    from portal.caller import HOST
+    from store import slides
+
+    name = _address_name(name or file.stem) or "deck"
+    try:
+        if file.stat().st_size > LARGEST:
+            raise DeckError(f"it is larger than {LARGEST // 1_000_000} MB")
+        deck = read_deck(file.read_bytes())
+    except (OSError, DeckError) as error:
+        raise StopError(f"cannot read {file}: {getattr(error, 'strerror', error)}") from None
+    parts = (
+        (slide.heading, slide.pictures | {slides.LAYOUT: json.dumps(asdict(slide.layout)).encode()})
+        for slide in deck
+    )
+    with closing(open_database(config)) as database:
+        if not replace and database.call(slides.deck, name):
+            raise StopError(f"there is a deck named {name}; give --replace, or another --name")
+        database.call(slides.publish, name, " ".join(title.split()) or deck[0].heading or name, parts)
+    print(f"Published {len(deck)} slide{'s' * (len(deck) > 1)}.", file=sys.stderr)
+    print(f"http://{HOST}/slides/{name}")
+
+
+@group.command("list")
+@configured("data_dir")
+def list_decks(config: Config) -> None:
+    """Print each deck's name, number of slides and title."""
+    from store import slides
+
+    with closing(open_database(config)) as database:
+        for deck in database.call(slides.decks):
+            print(deck.name, len(deck.headings), deck.title, sep="\t")
+
+
+@group.command()
+@configured("data_dir")
+def remove(config: Config, name: Annotated[str, typer.Argument(help="As `list` prints it.")]) -> None:
+    """Take a deck off the portal. Students keep their notes."""
+    from store import slides
+
+    with closing(open_database(config)) as database:
+        if not database.call(slides.withdraw, _address_name(name)):
+            raise StopError(f"there is no deck named {name}")
+
+
+def _address_name(text: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).lower()))[:80]
