@@ -27,8 +27,7 @@ log = logging.getLogger("pared")
 
 
 @dataclass
-class Trails:
-    database: Database
+class TakeTrail:
     secret: str
 
     def requestheaders(self, flow: Flow) -> None:
@@ -42,10 +41,16 @@ class Trails:
                 del headers["cookie"], exchange.headers["cookie"]
         if exchange.part == SITE and not exchange.answered:
             is_anonymous = COOKIE in flow.metadata and not exchange.user.startswith(LOGIN)
-            path = f"/maps/open/{self._trail(flow)}" if is_anonymous else "/maps"
+            path = f"/maps/open/{_trail(flow, self.secret)}" if is_anonymous else "/maps"
             flow.answer(
                 303, location=f"http://{HOST}{path}?site={quote(host_of(exchange.url), errors='replace')}"
             )
+
+
+@dataclass
+class NoteMaps:
+    database: Database
+    secret: str
 
     async def response(self, flow: Flow) -> None:
         exchange, response = flow.exchange, flow.response
@@ -59,14 +64,15 @@ class Trails:
             )
         url = quote(exchange.url, "".join(map(chr, range(33, 127))), errors="surrogateescape")
         try:
-            await self.database.run(trails.record, self._trail(flow), url, exchange.mapped)
+            await self.database.run(trails.record, _trail(flow, self.secret), url, exchange.mapped)
         except SQLAlchemyError as error:
             log.warning("cannot note a visited map: %s", type(error).__name__)
 
-    def _trail(self, flow: Flow) -> str:
-        """A cookie that a neighbouring site planted is of no use from another address."""
-        user = flow.exchange.user
-        if user.startswith(LOGIN):
-            return user
-        named = f"trail {user} {host_of(flow.exchange.url)} {flow.metadata[COOKIE]}"
-        return hmac.new(self.secret.encode(), named.encode(errors="replace"), "sha256").hexdigest()[:32]
+
+def _trail(flow: Flow, secret: str) -> str:
+    """A cookie that a neighbouring site planted is of no use from another address."""
+    user = flow.exchange.user
+    if user.startswith(LOGIN):
+        return user
+    named = f"trail {user} {host_of(flow.exchange.url)} {flow.metadata[COOKIE]}"
+    return hmac.new(secret.encode(), named.encode(errors="replace"), "sha256").hexdigest()[:32]
