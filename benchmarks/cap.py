@@ -19,7 +19,7 @@ from statistics import fmean, median
 import httpx
 
 from benchmarks import cap_figure
-from benchmarks.cap_users import User, Visit, record_all
+from benchmarks.cap_users import User, Visit, ignore_abandoned_tasks, record_all
 from benchmarks.page_loads_replay import pages
 from benchmarks.page_loads_rig import WEB, arguments, chosen, isolate, web
 from extractors.levels import Ladder, Level
@@ -115,7 +115,7 @@ def main() -> None:
     parser.add_argument("--think", type=float, default=30, help="mean seconds between a user's pages")
     parser.add_argument("--seconds", type=int, default=40, help="judged in each stage")
     parser.add_argument("--off", type=int, nargs="+", default=[1, 2, 4, 7, 11, 16], help="users by stage")
-    parser.add_argument("--adaptive", type=int, nargs="+", default=[4, 12, 50, 130, 200, 280])
+    parser.add_argument("--adaptive", type=int, nargs="+", default=[4, 12, 50, 130, 220, 340])
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     urls, recording = list(chosen(pages(args.warcs), args).values()), args.out / "requests.json"
@@ -133,6 +133,7 @@ def main() -> None:
         flags += [f"--filter-list={path}" for path in args.filter_list]
 
         async def both() -> list[list[dict]]:
+            ignore_abandoned_tasks()
             return await asyncio.gather(
                 climb(plain.port, loads, args.off, args.think, args.seconds),
                 climb(capped.port, loads, args.adaptive, args.think, args.seconds),

@@ -43,9 +43,13 @@ def applied_level(headers) -> str:
     return str(fields.get("level", ["off"])[0])
 
 
-async def record_all(urls: list[str], port: int) -> list[dict]:
-    # Playwright leaves a task behind for each request that a closed page never finished.
+def ignore_abandoned_tasks() -> None:
+    """A closed page or link leaves some behind. A user who fails is noticed by `climb`."""
     asyncio.get_running_loop().set_exception_handler(lambda *_: None)
+
+
+async def record_all(urls: list[str], port: int) -> list[dict]:
+    ignore_abandoned_tasks()
     tabs = asyncio.Semaphore(4)
 
     async def in_turn(url: str) -> dict:

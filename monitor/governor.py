@@ -125,7 +125,7 @@ class Governor:
         """The highest of what the floor, the load and the user's allowance impose."""
         floor, rank = self.policy.floor, self._controller.rank(user)
         if rank > self._controller.common:
-            load = Demand(rank, "The link is full, and you are among its heaviest users.")
+            load = Demand(rank, "The link filled up, and you were among its heaviest users.")
         elif rank > self.policy.resting:
             load = Demand(rank, "The link is busy, so everyone's pages are lighter for now.")
         else:

@@ -126,3 +126,9 @@ def test_at_level_off_what_a_level_could_shrink_is_not_paced(tmp_path, origin, k
         pared.client().get(origin.add(bytes(1_000_000), kind), headers=headers)
         pared.tick()
         assert (reports[0].tick.paced.total() > 500_000) == paced
+
+
+def test_an_interface_that_is_absent_shows_in_the_health_check(tmp_path):
+    with Pared(tmp_path, "--source", "interface", "--interface", "absent0") as pared:
+        portal = pared.portal()
+        wait_for(lambda: portal.get("/healthz").json() == {"status": "degraded", "failing": ["source"]})
