@@ -20,6 +20,7 @@ COMMANDS = (
     "dedup",
     "wrap",
     "crawl",
+    "slides",
     "lists",
     "user",
 )

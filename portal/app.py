@@ -23,6 +23,8 @@ AREAS = (
     "jobs",
     "dedup",
     "crawl",
+    "maps",
+    "slides",
     "admin",
 )
 

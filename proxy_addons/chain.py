@@ -19,6 +19,7 @@ from proxy_addons.preferences import ReadPreferences
 from proxy_addons.taps import Taps
 from proxy_addons.tls import Tls
 from proxy_addons.to_portal import ToPortal
+from proxy_addons.trails import NoteMaps, TakeTrail
 from proxy_addons.tunnels import Tunnels
 from proxy_addons.variants import OwnValidators, Variants
 
@@ -32,6 +33,7 @@ def addons(services: Services, *, lan: bool, require_login: bool, tls_cert: Path
         Bridge(services.interception, services.board),
         OldRequests(),
         Taps(services.visits),
+        TakeTrail(services.secret),
         ChooseLevel(services.level, services.ladder, services.governor, services.visits),
         OldSettings(),
         Blocking(services.blocker),
@@ -46,6 +48,7 @@ def addons(services: Services, *, lan: bool, require_login: bool, tls_cert: Path
             services.visits,
             Shells(services.browser, services.pipeline.pages, services.blocker),
         ),
+        NoteMaps(services.database, services.secret),
         Variants(),
         Counting(services.governor),
         Framing(services.route),

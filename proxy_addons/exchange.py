@@ -77,6 +77,8 @@ class Exchange:
     """Whether the body is wanted whole; otherwise it streams."""
     shrinkable: bool = False
     """Whether it streams only because its level is `off`, which load may raise."""
+    mapped: str = ""
+    """The title of the page, if the response is its map."""
     blocked_ad: bool = False
     paced: bool = False
     original: int = 0

@@ -132,7 +132,7 @@ class Extraction:
                 if not exchange.settings.changes_pages:
                     return Result(None)
                 return await self._page(exchange, response, body, delivery)
-        exchange.settings = result.page.settings
+        exchange.settings, exchange.mapped = result.page.settings, result.page.mapped
         self._begin_visit(exchange, exchange.settings, result.page)
         self.visits.grant(exchange.user, result.page.embeds, ORIGINAL, PAGE_SECONDS)
         return result
