@@ -23,6 +23,7 @@ COMMANDS = (
     "slides",
     "lists",
     "user",
+    "worker",
 )
 
 

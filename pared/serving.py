@@ -1,13 +1,11 @@
 """A proxy process from start to stop."""
 
 import asyncio
-import logging
-import resource
 import signal
 import socket
 import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 from OpenSSL import SSL
 
@@ -15,14 +13,13 @@ from pared.config import Config
 from pared.faults import StopError
 from pared.listening import greeting, listen
 from pared.news import Team
+from pared.process import prepare_process
 from pared.supervisor import supervise
 from pared.wiring import open_services
 from portal.door import Door
 from portal.services import Services
 from proxy_addons.chain import addons
 from proxy_addons.server import Server
-
-MOST_FILES = 65_536
 
 
 def run(config: Config) -> None:
@@ -39,14 +36,6 @@ def run(config: Config) -> None:
         asyncio.run(serve(Team(), greet, None))
     else:
         supervise(config.workers, lambda *details: asyncio.run(serve(*details)), greet)
-
-
-def prepare_process(config: Config) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("pared").setLevel(logging.DEBUG if config.verbose else logging.WARNING)
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, MOST_FILES)), hard))
 
 
 @asynccontextmanager

@@ -24,7 +24,7 @@ def demo(
     """Show a small bundled site at every level. It needs no network and no browser set-up."""
     from pared.demo import SITE
     from pared.listening import listen
-    from pared.serving import prepare_process
+    from pared.process import prepare_process
 
     with tempfile.TemporaryDirectory(prefix="pared-demo-") as folder:
         # The settings of an installed proxy, which may be in the environment, must not reach the demo.
