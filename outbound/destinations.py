@@ -2,6 +2,7 @@
 
 import socket
 from dataclasses import dataclass
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 type Address = IPv4Address | IPv6Address
@@ -15,6 +16,7 @@ class RefusedError(OSError):
         super().__init__(f"{host} is a local or private address; --allow-destination can admit it")
 
 
+@lru_cache(maxsize=4096)
 def literal(host: str) -> Address | None:
     """The address that `host` stands for without a look-up, in any spelling that a resolver takes."""
     host = host.strip("[]").rstrip(".").lower()
@@ -35,6 +37,12 @@ def unwrapped(address: Address) -> Address:
     return address.sixtofour or address
 
 
+@lru_cache(maxsize=4096)
+def _is_public(address: Address) -> bool:
+    site_local = isinstance(address, IPv6Address) and address.is_site_local
+    return address.is_global and not (address.is_multicast or address.is_reserved or site_local)
+
+
 @dataclass(frozen=True, slots=True)
 class Destinations:
     allowed: tuple[Network, ...] = ()
@@ -43,9 +51,7 @@ class Destinations:
 
     def allows(self, address: Address) -> bool:
         address = unwrapped(address)
-        site_local = isinstance(address, IPv6Address) and address.is_site_local
-        public = address.is_global and not (address.is_multicast or address.is_reserved or site_local)
-        return public or any(address in network for network in self.allowed)
+        return _is_public(address) or any(address in network for network in self.allowed)
 
     def check_name(self, host: str, port: int) -> None:
         """Judge a host as far as that is possible without resolving it."""

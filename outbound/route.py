@@ -4,9 +4,11 @@ import asyncio
 import secrets
 import socket
 import ssl
+import time
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -16,6 +18,7 @@ import certifi
 from outbound.destinations import Destinations
 
 CONNECT_SECONDS = 20
+RESOLVED_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -59,14 +62,29 @@ class Route:
     async def connect(self, host: str, port: int) -> socket.socket:
         """Resolve once, judge the addresses, and connect to one that passed; so a name cannot be rebound."""
         async with asyncio.timeout(CONNECT_SECONDS):
-            try:
-                found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
-            except UnicodeError as error:
-                raise socket.gaierror(socket.EAI_NONAME, "not a valid host name") from error
+            found = await _resolve(host, port)
             if (host, port) != self.parent_address:
                 chosen = self.destinations.choose(host, port, [str(entry[4][0]) for entry in found])
                 found = [entry for entry in found if entry[4][0] in chosen]
             return await aiohappyeyeballs.start_connection(found, happy_eyeballs_delay=0.25)
+
+
+async def _resolve(host: str, port: int) -> Sequence[aiohappyeyeballs.AddrInfoType]:
+    """A page opens several connections to each host, and few machines have a resolver that remembers."""
+    period = int(time.monotonic() / RESOLVED_SECONDS)
+    known = _resolved(host, port, period)
+    if not known:
+        try:
+            known[:] = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        except UnicodeError as error:
+            raise socket.gaierror(socket.EAI_NONAME, "not a valid host name") from error
+    return list(known)
+
+
+@lru_cache(maxsize=2048)
+def _resolved(_host: str, _port: int, _period: int) -> list[aiohappyeyeballs.AddrInfoType]:
+    """Where a host's addresses are kept for one period. Unlike a `TTLCache`, threads may share this."""
+    return []
 
 
 def host_and_port(url: str) -> tuple[str, int]:

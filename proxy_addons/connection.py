@@ -5,7 +5,6 @@ a task outlives its first step only if it has something to wait for.
 """
 
 import asyncio
-import itertools
 import logging
 import socket
 import time
@@ -26,7 +25,6 @@ from proxy_addons.streams import PORTAL
 from proxy_addons.wire import Hold, Wire
 
 PER_ORIGIN = 24
-_NUMBERS = itertools.count()
 log = logging.getLogger("pared")
 
 
@@ -50,7 +48,6 @@ class Handler:
         self.client = Visitor(
             peername=peer,
             sockname=here,
-            id=str(next(_NUMBERS)),
             timestamp_start=time.time(),
             proxy_mode=around.mode,
             state=ConnectionState.OPEN,

@@ -18,7 +18,7 @@ from monitor.governor import Governor
 from outbound.destinations import Network
 from outbound.route import Route
 from portal.notices import BROKEN
-from proxy_addons import backlog
+from proxy_addons import backlog, shortcuts
 from proxy_addons.arrival import Arrival
 from proxy_addons.connection import Handler, Surroundings
 
@@ -50,6 +50,7 @@ class Server:
         open_portal: Callable[[], Awaitable[socket.socket]],
     ) -> None:
         backlog.install()
+        shortcuts.install()
         defaults = Options()
         # The layers only read options, and mitmproxy's own class copies a value at every reading.
         options = SimpleNamespace(
@@ -100,7 +101,7 @@ class _Round:
     """Before the origin, the first addon to answer ends the round, and one that fails refuses."""
 
     def __init__(self, hook: commands.StartHook, methods: Iterator[Method]) -> None:
-        self._subject, self._methods = hook.args()[0], methods
+        self._subject, self._methods = next(iter(vars(hook).values())), methods
         self._guarding = hook.name in _BEFORE_THE_ORIGIN
 
     def advance(self) -> Awaitable[None] | None:

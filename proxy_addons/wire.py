@@ -1,4 +1,4 @@
-"""One socket of a client's connection: what it carries is counted, paced, and held back for a slow receiver."""
+"""One socket: what it carries is counted, paced, and held back for a receiver that lags."""
 
 import asyncio
 from enum import Enum, auto

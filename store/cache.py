@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,6 +12,8 @@ import diskcache
 from cachetools import LRUCache
 
 MEMORY = 32_000_000
+MISS_SECONDS = 2
+"""For how long the shelf is not asked again for what it lacked: much that is asked for is never stored."""
 _FAULTS = (OSError, sqlite3.Error, diskcache.Timeout)
 
 
@@ -52,14 +55,18 @@ class Cache:
     def __init__(self, shelf: Shelf | None, size: int) -> None:
         self._memory: LRUCache[str, bytes] = LRUCache(min(size, MEMORY), getsizeof=lambda v: len(v) + 200)
         self._shelf, self._largest = shelf, size // 8
+        self._missed: LRUCache[str, float] = LRUCache(2000)
         self._writing: dict[asyncio.Task[None], int] = {}
         self.mirrors: list[Callable[[str], None]] = []
         """Each is told of every key that is dropped, to pass on to other processes' `receive`."""
 
     async def get(self, key: str) -> bytes | None:
         value = self._memory.get(key)
-        if value is None and self._shelf and (value := await self._shelf.get(key)) is not None:
-            self._remember(key, value)
+        if value is None and self._shelf and self._missed.get(key, 0) < time.monotonic():
+            if (value := await self._shelf.get(key)) is not None:
+                self._remember(key, value)
+            else:
+                self._missed[key] = time.monotonic() + MISS_SECONDS
         return value
 
     async def put(self, key: str, value: bytes, *, private: bool = False) -> None:
@@ -67,6 +74,7 @@ class Cache:
         if len(value) > self._largest:
             return
         self._remember(key, value)
+        self._missed.pop(key, None)
         if self._shelf and not private:
             task = asyncio.create_task(self._shelf.put(key, value))
             self._writing[task] = len(value) + 20_000
