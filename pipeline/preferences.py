@@ -56,11 +56,23 @@ class Preferences(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     level: Annotated[Level | None, Word] = Field(None, description="Unset, it is the operator's default.")
-    view: Annotated[View, Word] = Field(View.PAGE, description="How a page is shown.")
-    width: int = Field(360, ge=64, le=8192, description="Of the screen, in CSS pixels.")
-    quality: Annotated[Quality, Word] = Field(Quality.MEDIUM, description="Of pictures.")
-    grey: bool = Field(False, description="Pictures lose their colour.")
-    split: int = Field(0, ge=0, le=100_000_000, description="Bytes at which a reader page is cut into parts.")
+    view: Annotated[View, Word] = Field(
+        View.PAGE, description="A map or an outline lets you pick one part of a page; text has no layout."
+    )
+    width: int = Field(
+        360, ge=64, le=8192, title="Screen width", description="Pictures are made to fit it. In CSS pixels."
+    )
+    quality: Annotated[Quality, Word] = Field(
+        Quality.MEDIUM, title="Picture quality", description="Lower is smaller."
+    )
+    grey: bool = Field(False, title="Grey pictures", description="They lose their colour.")
+    split: int = Field(
+        0,
+        ge=0,
+        le=100_000_000,
+        title="Size of parts",
+        description="Bytes at which a reader page is cut into parts; 0 never cuts.",
+    )
     blocks: Annotated[Opening, Word] = Field(
         Opening.SPLIT,
         title="Blocks of a map",
@@ -70,17 +82,17 @@ class Preferences(BaseModel):
         True, title="Thumbnails in maps", description="Without one, a map is a smaller schematic."
     )
     tags: Annotated[tuple[Annotated[str, AfterValidator(_tag)], ...], Listed] = Field(
-        (), max_length=100, description="Further elements that become links."
+        (), max_length=100, title="Extra tags", description="Elements that become links too, such as iframe."
     )
     filters: dict[str, bool] = Field({}, description="Filters that are on or off whatever the level.")
     sites: dict[Site, Annotated[Level, Word]] = Field(
         {}, max_length=1000, description="Sites with a level of their own, which load does not raise."
     )
     intercept: bool = Field(
-        False, description="Let pared read HTTPS, once the device trusts its certificate."
+        False, title="Read HTTPS", description="Let pared read it, once the device trusts its certificate."
     )
     tunnel: Annotated[tuple[Site, ...], Listed] = Field(
-        (), max_length=1000, description="Sites whose HTTPS is never read."
+        (), max_length=1000, title="Never read", description="Sites whose HTTPS is only tunnelled."
     )
     browser: Annotated[Browser, Word] = Field(
         Browser.AUTO, description="An old one gets simple HTML, JPEG and GIF. Auto goes by its name."

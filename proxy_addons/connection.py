@@ -53,6 +53,7 @@ class Handler:
             state=ConnectionState.OPEN,
         )
         self.client.user = self.client.ip = peer[0]
+        self.client.hang_up = self.hang_up
         self.around, self._loop = around, asyncio.get_running_loop()
         self._layer = layer.NextLayer(Context(self.client, around.options), ask_on_start=True)
         self._events: deque[events.Event] = deque()

@@ -1,5 +1,6 @@
 """What the addons share about one client connection and about one request."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -35,6 +36,7 @@ class Visitor(connection.Client):
     """How many of its flows no level can shrink."""
     https: "tuple[Http, ...]" = ()
     """Its HTTP layers, the outermost first."""
+    hang_up: "Callable[[], None]"
 
 
 @dataclass
