@@ -23,7 +23,7 @@ from benchmarks.cap_users import User, Visit, ignore_abandoned_tasks, record_all
 from benchmarks.page_loads_replay import pages
 from benchmarks.page_loads_rig import WEB, arguments, chosen, isolate, web
 from extractors.levels import Ladder, Level
-from monitor.simulation import HELD, Run, shuffled_forever
+from monitor.simulation import HELD, LOAD_SECONDS, Run, shuffled_forever
 from monitor.units import format_rate, format_size, parse_rate
 from tests.running import Pared
 
@@ -57,7 +57,7 @@ async def climb(
             for task in tasks:
                 if task.done():
                     task.result()
-            judged = [visit for visit in visits if visit.began >= began + SETTLE]
+            judged = [visit for visit in visits if visit.began + visit.seconds >= began + SETTLE]
             stages.append(
                 {
                     "users": count,
@@ -89,11 +89,21 @@ def report(name: str, stages: list[dict], cap: int) -> None:
         )
 
 
-def verdict(off: list[dict], adaptive: list[dict], cap: int) -> None:
+def kept_up(stage: dict, think: float) -> bool:
+    """Users who only wait for a busy CPU would hold any cap. Three deviations are allowed for chance."""
+    due = stage["users"] * len(settled(stage).sizes) / (think + LOAD_SECONDS)
+    served = sum(count for level, count in stage["pages"].items() if level != "failed")
+    return served >= 0.9 * due - 3 * due**0.5
+
+
+def verdict(adaptive: list[dict], cap: int, think: float, page_bytes: float) -> None:
     """The baseline is the generous one: the users whose mean alone would fill the link."""
-    without = cap * sum(stage["users"] for stage in off) / sum(settled(stage).mean_bps for stage in off)
-    holding = [at for at, stage in enumerate(adaptive) if settled(stage).held(cap) >= HELD]
+    without = cap / 8 * (think + LOAD_SECONDS) / page_bytes
     print(f"\nWith no extraction the mean rate reaches the cap at {without:.1f} users.")
+    if late := [stage["users"] for stage in adaptive if not kept_up(stage, think)]:
+        print(f"The machine could not serve {late} users in time; those stages do not count.")
+    adaptive = [stage for stage in adaptive if kept_up(stage, think)]
+    holding = [at for at, stage in enumerate(adaptive) if settled(stage).held(cap) >= HELD]
     if not holding:
         print("No adaptive stage held the cap.")
         return
@@ -126,7 +136,8 @@ def main() -> None:
         if missing := [url for url in urls if url not in recorded]:
             recorded |= zip(missing, asyncio.run(record_all(missing, WEB)), strict=True)
             recording.write_text(json.dumps(recorded))
-        print(f"Chromium's mean page load: {format_size(fmean(recorded[url]['bytes'] for url in urls))}")
+        page_bytes = fmean(recorded[url]["bytes"] for url in urls)
+        print(f"Chromium's mean page load: {format_size(page_bytes)}", flush=True)
         loads = [recorded[url]["requests"] for url in urls]
         flags = ["--https=intercept", f"--parent-proxy=http://127.0.0.1:{WEB}"]
         flags += [f"--origin-ca={scratch / 'mitmproxy-ca-cert.pem'}"]
@@ -146,12 +157,12 @@ def main() -> None:
             off, adaptive = asyncio.run(both())
             (args.out / "stages.json").write_text(json.dumps({"off": off, "adaptive": adaptive}))
             publish(off, adaptive, args.cap, args.out / "cap.svg")
+            verdict(adaptive, args.cap, args.think, page_bytes)
 
 
 def publish(off: list[dict], adaptive: list[dict], cap: int, figure: Path) -> None:
     report("No extraction", off, cap)
     report("Adaptive", adaptive, cap)
-    verdict(off, adaptive, cap)
     curves = [{stage["users"]: settled(stage) for stage in stages} for stages in (off, adaptive)]
     figure.write_text(cap_figure.draw(*curves, cap))
 
