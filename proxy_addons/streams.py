@@ -50,6 +50,8 @@ class Stream(core.HttpStream):
         event.replay_flow = new = Flow(visitor, self.context.server)
         direct = self.mode is not core.HTTPMode.transparent and not event.request.host
         new.exchange = Exchange(visitor, event.request, direct)
+        if direct and not event.request.host_header:
+            event.request.host_header = HOST  # Health checks speak HTTP/1.0, which needs none.
         if direct and self.mode is core.HTTPMode.upstream:
             event.request.data.scheme = b"http"
         yield from super().state_wait_for_request_headers(event)
