@@ -11,6 +11,7 @@ KEPT = 200
 """Of each kind, for one owner."""
 
 type Kind = Literal["wrapper", "plan"]
+KINDS: tuple[Kind, ...] = ("plan", "wrapper")
 
 
 class FullError(Exception):

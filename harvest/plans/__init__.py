@@ -1,0 +1,1 @@
+"""Fetch plans: a way through a site, shown once and then followed with new parameters."""

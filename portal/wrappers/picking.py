@@ -1,0 +1,188 @@
+"""Teaching a wrapper by tapping values into a nested table, and saving what a lesson has taught."""
+
+import asyncio
+import re
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Form, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+from markupsafe import Markup
+
+from extractors.wrappers import ChangedError, WrapperError, apply_wrapper
+from extractors.wrappers.applying import rows_of
+from extractors.wrappers.learning import Example, learn_wrapper
+from extractors.wrappers.showing import result_html
+from harvest.plans.table import Cursor, Kind, Row
+from harvest.records import find_records
+from portal.web import CHANGES, Owner, render
+from portal.wrappers.api import NAME, explained, keep
+from portal.wrappers.classroom import Classroom, Room
+from portal.wrappers.copy import tap_at
+from portal.wrappers.saved import taken_names
+from portal.wrappers.teaching import At
+
+router = APIRouter(prefix="/teach/{key}", include_in_schema=False)
+
+_SHOWN = 5
+Where = Annotated[str, Form(pattern=r"^\d{1,4}(-\d{1,4}){0,12}$")]
+
+
+def _cursor(where: str) -> Cursor:
+    return tuple(map(int, where.split("-")))
+
+
+@router.get("/{number}/table")
+async def show_table(request: Request, room: Room, number: int, at: int = 0, every: bool = False) -> Response:
+    lesson, page = room.lesson, await room.page(number)
+    lesson.table.turn_to(number)
+    fault, count, result = lesson.fault, 0, ""
+    if lesson.wrapper:
+        try:
+            found = await asyncio.to_thread(apply_wrapper, lesson.wrapper, page.tree, page.url)
+            count = len(rows_of(lesson.wrapper, found.data))
+            result = result_html(lesson.wrapper, found, None if every else _SHOWN)
+        except ChangedError:
+            fault = "This page is laid out differently. Tap its values too, and the wrapper will read both."
+    with explained():
+        column = lesson.table.reach(number, lesson.table.cursor)[2]
+    return render(
+        request,
+        "wrappers/table.html",
+        room=room,
+        number=number,
+        at=at,
+        table=lesson.table,
+        rows=lesson.table.examples[number],
+        filling=column,
+        blank=Row(),
+        fault=fault,
+        count=count,
+        cut=count > _SHOWN and not every,
+        result=Markup(result),
+    )
+
+
+async def _learned(room: Classroom, number: int, at: int = 0) -> Response:
+    """Learn from the table as it now is, and show it."""
+    lesson, table = room.lesson, room.lesson.table
+    examples = []
+    for each, rows in table.examples.items():
+        if any(map(_has_taps, rows)):
+            page = await room.page(each)
+            examples.append(
+                Example(page.tree, page.url, table.root.values(rows), f"“{room.visit(each).title}”")
+            )
+    lesson.wrapper, lesson.fault = None, ""
+    try:
+        lesson.wrapper = await asyncio.to_thread(learn_wrapper, examples, table.old) if examples else None
+    except WrapperError as error:
+        lesson.fault = f"{error}."
+    return await room.save(f"{number}/table" + (f"?at={at}" if at else ""))
+
+
+def _has_taps(row: Row) -> bool:
+    return any(row.taps.values()) or any(_has_taps(inner) for rows in row.rows.values() for inner in rows)
+
+
+@router.post("/{number}/tap", dependencies=CHANGES)
+async def tap(room: Room, number: int, at: At) -> Response:
+    table, page = room.lesson.table, await room.page(number)
+    tapped = await asyncio.to_thread(tap_at, page, at)
+    if tapped is None:
+        raise HTTPException(422, "The page has no such text.")
+    if not table.root.columns and not table.decided:
+        records = (await asyncio.to_thread(find_records, page)).records
+        table.root.many = len(records) > 2 and any(tapped.text in record.text for record in records)
+    table.turn_to(number)
+    with explained():
+        table.put(number, tapped)
+    return await _learned(room, number, at)
+
+
+@router.post("/{number}/table/{action}", dependencies=CHANGES)
+async def arrange(
+    room: Room, number: int, action: Literal["move", "nest", "many", "clear"], where: Where = "0", at: At = 0
+) -> Response:
+    table, cursor = room.lesson.table, _cursor(where)
+    room.visit(number)
+    table.turn_to(number)
+    with explained():
+        _, row, column = table.reach(number, cursor)
+        if action == "nest":
+            table.nest(number, cursor)
+        elif action == "many":
+            table.root.many, table.decided, table.cursor = not table.root.many, True, (0,)
+        else:
+            table.cursor = cursor
+        if action == "clear" and column:
+            row.taps.pop(column.id, None)
+    return await _learned(room, number, at)
+
+
+@router.post("/{number}/column/{column_id}", dependencies=CHANGES)
+async def edit_column(
+    room: Room,
+    number: int,
+    column_id: int,
+    where: Where = "0",
+    name: Annotated[str, Form(max_length=200)] = "",
+    kind: Annotated[Kind | None, Form()] = None,
+    many: Annotated[bool, Form()] = False,
+    text: Annotated[str, Form(max_length=100_000)] = "",
+    action: Annotated[Literal["save", "wider", "drop"], Form()] = "save",
+    at: At = 0,
+) -> Response:
+    table = room.lesson.table
+    room.visit(number)
+    table.turn_to(number)
+    with explained():
+        column = table.column(column_id)
+        taps = table.reach(number, _cursor(where))[1].taps.get(column.id, [])
+        if action == "drop":
+            table.drop(column)
+            return await _learned(room, number, at)
+        table.rename(column, name)
+    if column.kind != "table" and kind and kind != "table":
+        if taps and not all(
+            column.model_copy(update={"kind": kind}).value(each) is not None for each in taps
+        ):
+            raise HTTPException(422, "What you tapped is not a value of that kind.")
+        if many and not column.many:
+            table.cursor = _cursor(where)
+        column.kind, column.many = kind, many
+    if taps and action == "wider" and taps[-1].wider:
+        taps[-1].text = taps[-1].wider.pop(0)
+    elif taps and text.strip():
+        taps[-1].text = " ".join(text.split())
+    return await _learned(room, number, at)
+
+
+@router.post("/save", dependencies=CHANGES)
+async def save(
+    room: Room,
+    owner: Owner,
+    name: Annotated[str, Form(max_length=200)] = "",
+    run: Annotated[bool, Form()] = False,
+) -> Response:
+    """The plan and the wrapper, under one name. A repair leaves the plan of that name alone."""
+    lesson, services, name = room.lesson, room.services, " ".join(name.split())
+    if not re.fullmatch(NAME, name):
+        raise HTTPException(422, "A name has up to 80 letters, digits, spaces, dots and hyphens.")
+    if name != lesson.name and name in await taken_names(services, owner):
+        raise HTTPException(
+            409, f"You have something named “{name}” already. Choose another name, or delete that."
+        )
+    if lesson.fault:
+        raise HTTPException(422, f"The table has taught no wrapper. {lesson.fault}")
+    with explained():
+        files = [
+            *([] if lesson.table.old else [lesson.plan()]),
+            *([lesson.wrapper] if lesson.wrapper else []),
+        ]
+    for file in files:
+        await keep(file, name, services, owner, room.user)
+    lesson.name = name
+    await room.save("")
+    kind = "plan" if (run or not lesson.wrapper) and not lesson.table.old else "wrapper"
+    return RedirectResponse(f"/wrappers/{kind}/{quote(name)}", 303)

@@ -1,0 +1,225 @@
+"""Teaching a plan by doing each step once."""
+
+import asyncio
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+
+from extractors.wrappers import read_wrapper
+from harvest import forms
+from harvest.crawl.filling import as_form_has_them
+from harvest.parsed import Parsed
+from harvest.plans.filling import learn_filling, nickname_for, shown_fields
+from harvest.plans.lesson import Lesson
+from harvest.plans.link_groups import learn_collection, links_among, suggest_groups, title_of
+from harvest.plans.model import Step
+from harvest.plans.table import Table
+from harvest.plans.threads import learn_thread
+from harvest.plans.ways import Way, learn_control, ways_of
+from portal.web import CHANGES, Asking, Owner, Running, foreign, make_token, render, templates
+from portal.wrappers import copy
+from portal.wrappers.api import explained, text_of
+from portal.wrappers.classroom import Classroom, Room
+from portal.wrappers.graph import lesson_graph
+from portal.wrappers.saved import free_name
+from store import lessons
+
+router = APIRouter(prefix="/teach", include_in_schema=False)
+
+Text = Annotated[str, Form(max_length=8000)]
+At = Annotated[int, Form(ge=0, lt=2**31)]
+
+
+@router.post("", dependencies=CHANGES)
+async def begin(
+    services: Running, owner: Owner, caller: Asking, url: Text = "", repair: Text = ""
+) -> Response:
+    room = Classroom(services, caller.user, Lesson(name=repair))
+    with explained():
+        step = Step(open=url)
+        if repair:
+            room.lesson.table = Table.repairing(
+                read_wrapper(await text_of("wrapper", repair, services, owner))
+            )
+    number = await room.go(forms.Request("GET", step.open or ""), step=step)
+    key = await services.database.run(
+        lessons.create, owner, room.visit(number).title, room.state(), room.added
+    )
+    return RedirectResponse(f"/teach/{key}/{number}{'/table' if repair else ''}", 303)
+
+
+@router.get("/{key}")
+async def resume(room: Room) -> Response:
+    return RedirectResponse(f"{room.path}/{max(room.lesson.visits)}", 303)
+
+
+@router.post("/{key}/discard", dependencies=CHANGES)
+async def discard(key: str, room: Room) -> Response:
+    await room.services.database.run(lessons.erase, key)
+    return RedirectResponse("/wrappers", 303)
+
+
+@router.post("/{key}/open", dependencies=CHANGES)
+async def open_another(room: Room, url: Text = "", example: Annotated[bool, Form()] = False) -> Response:
+    with explained():
+        step = Step(open=url)
+    number = await room.go(forms.Request("GET", step.open or ""), step=None if example else step)
+    return await room.save(f"{number}/table" if example else str(number))
+
+
+@router.get("/{key}/{number}")
+async def overview(request: Request, room: Room, number: int, owner: Owner) -> Response:
+    lesson, page = room.lesson, await room.page(number)
+    return render(
+        request,
+        "wrappers/lesson.html",
+        room=room,
+        number=number,
+        visit=room.visit(number),
+        nodes=lesson_graph(lesson),
+        in_plan=room.visit(lesson.stepped(number)).step is not None,
+        forms=await asyncio.to_thread(forms.find_forms, page),
+        shown_fields=shown_fields,
+        name=lesson.name or await free_name(room.services, owner, lesson.visits[min(lesson.visits)].url),
+    )
+
+
+@router.post("/{key}/{number}/remove", dependencies=CHANGES)
+async def remove(room: Room, number: int) -> Response:
+    parent = room.visit(number).parent
+    with explained():
+        room.lesson.remove(number)
+    return await room.save(str(min(room.lesson.visits) if parent is None else parent))
+
+
+@router.get("/{key}/{number}/copy/{action}")
+async def show_copy(
+    request: Request, room: Room, number: int, action: Literal["follow", "turn", "tap"]
+) -> Response:
+    """It never changes, so the browser keeps it and a tap costs only the small page around it."""
+    body = await asyncio.to_thread(
+        copy.values_copy if action == "tap" else copy.ways_copy, await room.page(number)
+    )
+    markup = templates.get_template("wrappers/copy.html").render(
+        body=body, action=f"{room.path}/{number}/{action}", token=make_token(request)
+    )
+    response = foreign(markup, copy.POLICY)
+    response.headers["cache-control"] = "private, max-age=600"
+    return response
+
+
+@router.get("/{key}/{number}/choose/{action}")
+async def choose_way(
+    request: Request, room: Room, number: int, action: Literal["follow", "turn"]
+) -> Response:
+    return render(
+        request, "wrappers/choose.html", room=room, number=number, visit=room.visit(number), action=action
+    )
+
+
+async def _way(page: Parsed, at: int) -> Way:
+    ways = await asyncio.to_thread(ways_of, page)
+    if at >= len(ways):
+        raise HTTPException(422, "The page has no such link.")
+    return ways[at]
+
+
+@router.post("/{key}/{number}/follow", dependencies=CHANGES)
+async def follow(room: Room, number: int, at: At) -> Response:
+    page = await room.page(number)
+    way = await _way(page, at)
+    step = Step(link=await asyncio.to_thread(learn_control, way, page))
+    return await room.save(str(await room.go(way.request, parent=room.lesson.stepped(number), step=step)))
+
+
+@router.post("/{key}/{number}/turn", dependencies=CHANGES)
+async def learn_to_follow(room: Room, number: int, at: At) -> Response:
+    visit, first = room.visit(number), await room.page(number)
+    if visit.step is None:
+        raise HTTPException(422, "Show the way to the next page on the first one.")
+    way, step = await _way(first, at), visit.step
+    for earlier in [each for each in room.lesson.after(number) if room.visit(each).step is None]:
+        room.lesson.remove(earlier)
+    second = await room.page(await room.go(way.request, parent=number))
+    thread = await asyncio.to_thread(learn_thread, visit.numbers, first, way, second)
+    visit.step = step.model_copy(update={"thread": thread})
+    return await room.save(str(number))
+
+
+@router.get("/{key}/{number}/links")
+async def collections(request: Request, room: Room, number: int, group: int | None = None) -> Response:
+    """The groups that the heuristics suggest; with `group`, every link, to regroup them."""
+    page = await room.page(number)
+    ways = await asyncio.to_thread(ways_of, page)
+    places = {way.element: at for at, way in enumerate(ways)}
+    groups = (await asyncio.to_thread(suggest_groups, ways, page))[:12]
+    chosen = (
+        [places[way.element] for way in groups[group]]
+        if group in range(len(groups)) and group is not None
+        else []
+    )
+    ticked = set(chosen)
+    return render(
+        request,
+        "wrappers/links.html",
+        room=room,
+        number=number,
+        groups=[(title_of(each), [places[way.element] for way in each]) for each in groups],
+        regrouping=group is not None,
+        chosen=[(at, ways[at]) for at in chosen],
+        others=[(places[w.element], w) for w in links_among(ways, page) if places[w.element] not in ticked],
+    )
+
+
+@router.post("/{key}/{number}/links", dependencies=CHANGES)
+async def add_collection(request: Request, room: Room, number: int) -> Response:
+    page, form = await room.page(number), await request.form(max_fields=20_000)
+    ways = await asyncio.to_thread(ways_of, page)
+    ticked = {word for each in form.getlist("links") for word in str(each).split()}
+    chosen = links_among([way for at, way in enumerate(ways) if str(at) in ticked], page)
+    if not chosen:
+        raise HTTPException(422, "Tick at least one link.")
+    step = Step(links=await asyncio.to_thread(learn_collection, chosen, ways, page))
+    return await room.save(
+        str(await room.go(chosen[0].request, parent=room.lesson.stepped(number), step=step))
+    )
+
+
+async def _form(room: Classroom, number: int, index: int) -> forms.Form:
+    found = await asyncio.to_thread(forms.find_forms, await room.page(number))
+    if index not in range(len(found)):
+        raise HTTPException(404, "The page has no such form.")
+    return found[index]
+
+
+@router.get("/{key}/{number}/form/{index}")
+async def blank_form(request: Request, room: Room, number: int, index: int) -> Response:
+    form = await _form(room, number, index)
+    fields = [
+        (each, nickname_for(each), [(o.value, o.label) for o in each.options]) for each in shown_fields(form)
+    ]
+    return render(request, "wrappers/form.html", room=room, number=number, form=form, fields=fields)
+
+
+@router.post("/{key}/{number}/form/{index}", dependencies=CHANGES)
+async def learn_to_fill(request: Request, room: Room, number: int, index: int) -> Response:
+    form, typed = await _form(room, number, index), await request.form(max_fields=20_000)
+    fields = dict(enumerate(shown_fields(form)))
+    values = as_form_has_them(
+        form, {each.name: list(map(str, typed.getlist(f"v{at}"))) for at, each in fields.items()}
+    )
+    nicknames = {
+        field.name: str(typed.get(f"n{at}", ""))
+        for at, field in fields.items()
+        if f"p{at}" in typed or field.type == "password"
+    }
+    button = next((each for at, each in enumerate(form.buttons) if typed.get("button") == str(at)), None)
+    with explained():
+        filling, parameters = learn_filling(form, values, nicknames, button)
+    how = {"parent": room.lesson.stepped(number), "step": Step(submit=filling), "parameters": parameters}
+    reached = await room.go(form.request(values, button), **how)
+    secrets = {field.name for field in fields.values() if field.type == "password"}
+    visit = room.visit(reached)
+    visit.numbers = {name: value for name, value in visit.numbers.items() if name not in secrets}
+    return await room.save(str(reached))
