@@ -72,7 +72,12 @@ def label(texts: list[str], gold_text: str) -> list[float]:
             nearness[i] += pull
             pull = 1.0 if labels[i] > 0.5 else pull * (0.98 if shares[i] > 0.8 else 0.8)
     doubtful = [i for i in range(len(blocks)) if i not in sure and shares[i]]
-    for i in sorted(doubtful, key=lambda i: (shares[i] < 0.8, -min(len(blocks[i]), 6), -nearness[i])):
+
+    def rank(i: int) -> tuple[bool, int, float]:
+        """Of copies that are all amid the content, the first has the best claim."""
+        return shares[i] < 0.8, -min(len(blocks[i]), 6), -min(nearness[i], 0.3 if len(blocks[i]) > 3 else 2)
+
+    for i in sorted(doubtful, key=rank):
         if len(blocks[i]) > 2 or nearness[i] > 0.05 or not sure:
             labels[i] = gold.claim(blocks[i])
     return labels

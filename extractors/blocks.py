@@ -13,7 +13,8 @@ from itertools import accumulate
 from turbohtml import Element, Node, Text
 
 _INLINE = """a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr output
-picture q rb rt ruby s samp small span strike strong sub sup time tt u var wbr"""
+picture q rb rt ruby s samp small span strike strong sub sup time tt u var wbr math mfrac mi mn mo mover
+mpadded mroot mrow ms mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover semantics"""
 _BOXES = """address article aside blockquote body button caption center dd details dialog dir div dl dt
 fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav
 noscript ol p pre search section summary table tbody td tfoot th thead tr ul xmp"""

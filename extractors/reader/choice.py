@@ -1,36 +1,79 @@
 """From each block's chance of being content to the blocks that stay."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from extractors.blocks import HEADINGS, PREFORMATTED, Layout
-from extractors.page import Page
 from extractors.reader.evidence import Evidence
-from extractors.reader.model import Model
 from extractors.reader.tree import Array
 from extractors.tables import is_data_table
 
-CAUTION = 0.9
-"""Below 1, a block stays on a smaller chance than would give the best score: losing content is the worse fault."""
+CAUTION = 0.95
+"""Below 1, a block stays on a smaller chance than would score best: losing content is the worse fault."""
 _TINY_PAGE = 400
+_SHORTEST_COPY = 25
+_MAY_REPEAT = frozenset({"td", "th", "dt", "dd", *PREFORMATTED})
 
 
-def choose(page: Page, layout: Layout, model: Model) -> list[bool]:
-    if not layout.blocks:
-        return []
-    evidence = Evidence(page, layout)
-    return settle(layout, evidence, model.chances(evidence))
+@dataclass(frozen=True, slots=True)
+class Choice:
+    layout: Layout
+    evidence: Evidence
+    chances: Array
+
+    def content(self) -> Array:
+        """For each block, whether it is content."""
+        tree = self.evidence.tree
+        chances = self.chances * ~self.copies()
+        kept = chances >= bar(chances, tree.size)
+        if tree.box_size[0] < _TINY_PAGE:
+            kept |= (tree.linked < tree.size) & ~self.evidence.within(
+                "nav", "footer", "overlay", "undisplayed"
+            )
+        return self.wholes(kept)
+
+    def copies(self) -> Array:
+        """Blocks that repeat a likelier one: a layout for another screen, a carousel's loop, a quotation.
+
+        A refrain repeats on purpose, and so do the entries of a reference manual.
+        """
+        evidence, tree = self.evidence, self.evidence.tree
+        order = np.argsort(-self.chances, kind="stable")
+        best = order[np.unique(evidence.same_text[order], return_index=True)[1]][evidence.same_text]
+        holder = tree.parent[tree.owner]
+        copies: Array = (best != tree.place) & (tree.size >= _SHORTEST_COPY) & (holder != holder[best])
+        if evidence.facts["page_code"]:
+            copies &= evidence.family != evidence.family[best]
+        for place in np.flatnonzero(copies).tolist():
+            copies[place] = self.layout.boxes[tree.owner[place]].tag not in _MAY_REPEAT
+        return copies
+
+    def wholes(self, kept: Array) -> Array:
+        """Code, tables and lists are read whole, and a section needs its heading."""
+        layout, tree = self.layout, self.evidence.tree
+        shares = tree.totals(kept * tree.size) / tree.box_size
+        before, after = kept.take(tree.start - 1, mode="clip"), kept.take(tree.end, mode="clip")
+        for place in np.flatnonzero((shares < 1) & ((shares > 0) | before | after)).tolist():
+            box, share = layout.boxes[place], shares[place]
+            amid = before[place] and after[place]
+            in_content = shares[box.parent] > 0 and box.element not in layout.unseen
+            if box.tag in PREFORMATTED:
+                whole = in_content or amid
+            elif box.tag == "table":
+                headed = before[place] and in_content and box.element.select_one("th") is not None
+                whole = (share > 0.3 or amid or headed) and is_data_table(box.element)
+            elif box.tag in ("ul", "ol", "dl"):
+                is_simple = box.end - box.start <= len(box.element.select("li, dt, dd"))
+                whole = is_simple and (share > 0.6 or (box.tag == "dl" and before[place] and in_content))
+            else:
+                whole = box.tag in HEADINGS and after[place] and in_content and not layout.linked(box)
+            if whole:
+                kept[box.start : box.end] = True
+        return kept
 
 
-def settle(layout: Layout, evidence: Evidence, chances: Array) -> list[bool]:
-    tree = evidence.tree
-    kept = chances >= _bar(chances, tree.size)
-    if tree.box_size[0] < _TINY_PAGE:
-        kept |= tree.linked < tree.size
-    _keep_wholes(layout, evidence, kept)
-    return list(map(bool, kept.tolist()))
-
-
-def _bar(chances: Array, sizes: Array) -> float:
+def bar(chances: Array, sizes: Array) -> float:
     """The chance above which keeping a block raises the expected F1: half of the best F1 to be expected.
 
     On a page where nothing is sure the bar is low, and the likeliest block always clears it.
@@ -38,28 +81,3 @@ def _bar(chances: Array, sizes: Array) -> float:
     order = np.argsort(-chances)
     found = np.cumsum((chances * sizes)[order])
     return float(CAUTION * np.max(found / (np.cumsum(sizes[order]) + found[-1])))
-
-
-def _keep_wholes(layout: Layout, evidence: Evidence, kept: Array) -> None:
-    """Code, tables and lists are read whole, and a section needs its heading."""
-    tree = evidence.tree
-    shares = tree.totals(kept * tree.size) / tree.box_size
-    before = kept.take(tree.start - 1, mode="clip")
-    after = kept.take(tree.end, mode="clip")
-    near = np.flatnonzero((shares < 1) & ((shares > 0) | before | after))
-    for place in near.tolist():
-        box, share = layout.boxes[place], shares[place]
-        amid = before[place] and after[place]
-        in_content = shares[box.parent] > 0 and box.element not in layout.unseen
-        if box.tag in PREFORMATTED:
-            whole = in_content or amid
-        elif box.tag == "table":
-            headed = before[place] and in_content and box.element.select_one("th") is not None
-            whole = (share > 0.3 or amid or headed) and is_data_table(box.element)
-        elif box.tag in ("ul", "ol", "dl"):
-            is_simple = box.end - box.start <= 2 * len(box.element) and layout.size(box) < 3000
-            whole = is_simple and (share > 0.6 or (box.tag == "dl" and before[place] and in_content))
-        else:
-            whole = box.tag in HEADINGS and after[place] and in_content and not layout.linked(box)
-        if whole:
-            kept[box.start : box.end] = True

@@ -10,7 +10,7 @@ from extractors.page import Page
 
 _CARRIERS = "script[type*=json i]"
 _ATTRIBUTES = ("data-preloaded", "data-page", "data-props", "data-react-props", "data-state")
-_ASSIGNMENT = re.compile(r"\s*(?:window\.|var |let |const )[\w.$]+\s*=\s*(?=\{)")
+_ASSIGNMENT = re.compile(r"\s*(?:var |let |const )?[\w.$]+\s*[=(]\s*(?=\{)")
 _PROSE_KEY = re.compile(
     r"body|content|text|description|html|cooked|summary|answer|instructions", re.IGNORECASE
 )
@@ -31,13 +31,14 @@ def embedded_content(page: Page) -> Element:
     article = Element("article")
     seen: set[str] = set()
     for data in _documents(page):
-        for heading, prose in _passages(data, 0):
+        for heading, target, prose in _passages(data, 0):
             if prose[:_SHORTEST] in seen:
                 continue
             seen.add(prose[:_SHORTEST])
             if heading and heading not in seen:
                 seen.add(heading)
-                article.append(Element("h2", None, [Text(heading)]))
+                title = Element("a", {"href": target}, [Text(heading)]) if target else Text(heading)
+                article.append(Element("h2", None, [title]))
             passage = Element("div")
             if _MARKUP.search(prose):
                 passage.set_inner_html(prose)
@@ -68,7 +69,8 @@ def _decoded(text: str) -> object:
         return None
 
 
-def _passages(data: object, depth: int) -> Iterator[tuple[str, str]]:
+def _passages(data: object, depth: int) -> Iterator[tuple[str, str, str]]:
+    """Each with the heading and address of the record that holds it."""
     if depth > _DEEPEST:
         return
     if isinstance(data, list):
@@ -85,7 +87,7 @@ def _passages(data: object, depth: int) -> Iterator[tuple[str, str]]:
             elif value.startswith('{"'):
                 yield from _passages(_decoded(value), depth + 1)
             elif _PROSE_KEY.search(key) and _is_prose(value):
-                yield heading, value.encode(errors="replace").decode()
+                yield heading, url if isinstance(url := data.get("url"), str) else "", value
 
 
 def _is_prose(text: str) -> bool:

@@ -38,6 +38,12 @@ class Evidence:
         self._read_order()
         self._read_page(page)
 
+    def within(self, *themes: str) -> Array:
+        """For each block, whether it is in a box of one of these themes that is not most of the page."""
+        shares = np.array([self.rows[f"theme_{theme}"] for theme in themes])
+        found: Array = ((shares > 0) & (shares < 0.6)).any(0)
+        return found
+
     def _read_text(self, page: Page, layout: Layout) -> None:
         tree, rows = self.tree, self.rows
         texts = [block.text for block in layout.blocks]

@@ -21,15 +21,23 @@ _QUERY_NAME = re.compile(
 )
 _SEARCHING = re.compile(r"search|such|zoek|recherch|busca|cerca|поиск|搜索|検索|검색|بحث", re.IGNORECASE)
 _BUYING = re.compile(r"cart|basket|checkout|payment", re.IGNORECASE)
+_COMMENTING = re.compile(r"comment|reply|newsletter|subscri|review", re.IGNORECASE)
+_ERRAND = re.compile(
+    r"\b(log.?[io]n|sign.?(in|up)|register|password|checkout|cart|basket|payment|contact|kontakt|unsubscribe"
+    r"|anmeld|inloggen|connexion|iniciar sesi|вход)|登录|ログイン|로그인|تسجيل",
+    re.IGNORECASE,
+)
+_DESCRIBING = ("action", "role", "id", "class", "type", "placeholder", "aria-label")
+_NEXT_TO_NOTHING = 300
 _LITTLE_CONTENT = 1500
 _LARGEST_FORM = 3000
 """A form with more text than this is a frame around the page, as some frameworks make."""
 
 
-def search_box(page: Page) -> Element | None:
-    """A new, small form that sends what the site's search form would."""
+def search_box(page: Page, needed: list[Element]) -> Element | None:
+    """A new, small form that sends what the site's search form would, unless that is kept as it is."""
     for form in page.body.select("form"):
-        if (field := _query_field(form)) is None:
+        if form in needed or (field := _query_field(form)) is None:
             continue
         sending = {
             name: value for name in ("action", "method", "accept-charset") if (value := form.attr(name))
@@ -71,50 +79,43 @@ def _query_field(form: Element) -> Element | None:
     return field if _QUERY_NAME.fullmatch(field.attr("name") or "") or _SEARCHING.search(about) else None
 
 
-_DESCRIBING = ("action", "role", "id", "class", "type", "placeholder", "aria-label")
-
-
 def needed_forms(page: Page, layout: Layout, kept: Sequence[bool]) -> list[Element]:
     """The forms to keep whole, or the fields to keep of a form that frames the page."""
-    forms = page.body.select("form")
-    if not forms:
-        return []
     boxes = {box.element: box for box in layout.boxes if box.tag == "form"}
     content = sum(block.size for block, keep in zip(layout.blocks, kept, strict=True) if keep)
-    places = dict(layout.media)
-    first = next((place for place, keep in enumerate(kept) if keep), 0)
-    last = len(kept) - next((place for place, keep in enumerate(reversed(kept)) if keep), 0)
+    places = [place for place, keep in enumerate(kept) if keep] or [0]
+    amid = {element for element, place in layout.media if places[0] <= place <= places[-1] + 1}
+    titles = " ".join(title.text[:200] for title in page.tree.select("title, h1")[:3])
+    is_errand = _ERRAND.search(f"{titles} {page.url.partition('//')[2].partition('/')[2]}") is not None
     needed: list[Element] = []
-    actions = set()
-    for form in forms:
+    purchases = set()
+    for form in page.body.select("form"):
         fields, action, box = form.select(_FIELDS), form.attr("action") or "", boxes.get(form)
-        if box and layout.size(box) > _LARGEST_FORM and not _is_mostly_fields(layout.size(box), fields):
-            shown = [field for field in fields if first <= places.get(field, -1) <= last]
-            if shown or form.select_one(_SECRET):
+        size = layout.size(box) if box else 0
+        if size > max(_LARGEST_FORM, 150 * len(fields)) or form.select_one("main, nav"):
+            if not amid.isdisjoint(fields) or (is_errand and form.select_one(_SECRET)):
                 needed += form.select("input, select, textarea, button, label")
             continue
-        has_secret = form.select_one(_SECRET) is not None
-        if content < _LITTLE_CONTENT and (has_secret or not any(kept)):
-            wanted = True
-        elif form.closest(_ASIDE) or _query_field(form) or (action in actions and _BUYING.search(action)):
+        typed = [field for field in fields if field.attr("type") not in ("checkbox", "radio")]
+        is_read = box is not None and sum(kept[box.start : box.end]) > (box.end - box.start) / 2
+        is_alone = content - size * is_read < _NEXT_TO_NOTHING
+        if form.select_one(_SECRET):
+            wanted = is_errand or is_alone or (content < _LITTLE_CONTENT and is_read)
+        elif form.closest(_ASIDE) or (len(fields) < 3 and _query_field(form)):
             wanted = False
-        elif _BUYING.search(action):
-            wanted = form.select_one("button, input[type=submit i]") is not None
+        elif _BUYING.search(action) and not is_errand:
+            wanted = action not in purchases and form.select_one("button, input[type=submit i]") is not None
+            purchases.add(action if wanted else "")
+        elif _COMMENTING.search(f"{action} {form.attr('id')}") and not is_alone:
+            wanted = False
         else:
-            within = any(first <= places.get(field, -1) <= last for field in fields)
-            typed = [field for field in fields if field.attr("type") not in ("checkbox", "radio")]
-            is_read = box is not None and any(kept[box.start : box.end])
-            wanted = content < _LITTLE_CONTENT or (bool(fields) and is_read) or (within and len(typed) > 2)
+            is_substantial = len(typed) > 2 or len(fields) > 3
+            wanted = is_alone or (is_errand and content < _LITTLE_CONTENT) or (is_errand and is_substantial)
+            wanted |= is_substantial and (is_read or content < _LITTLE_CONTENT or not amid.isdisjoint(fields))
         if wanted:
             needed.append(form)
-            actions.add(action)
-            if name := form.attr("id"):
-                needed += [field for field in page.body.select("[form]") if field.attr("form") == name]
-    return needed
-
-
-def _is_mostly_fields(size: int, fields: list[Element]) -> bool:
-    return size < 150 * len(fields)
+    names = {form.attr("id") for form in needed}
+    return needed + [field for field in page.body.select("[form]") if field.attr("form") in names]
 
 
 def other_forms(page: Page, needed: list[Element]) -> list[Element]:

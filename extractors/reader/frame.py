@@ -90,7 +90,8 @@ def add_title(content: Element, about: About) -> None:
     opening = " ".join(content.text[:600].split())
     headline = content.select_one("h1")
     if headline is None or " ".join(headline.text.split())[:40] not in opening:
-        words = max(_SEPARATOR.split(about.title), key=len)
+        pieces = _SEPARATOR.split(about.title)
+        words = pieces[0] if len(pieces[0].split()) > 2 else max(pieces, key=len)
         headline = content.select_one("h2, h3")
         if headline is not None and headline.text.strip() and headline.text.strip() in about.title:
             headline.tag = "h1"

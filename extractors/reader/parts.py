@@ -1,14 +1,17 @@
 """Cuts a long reader page into parts of about a given number of bytes, between blocks."""
 
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from turbohtml import Element, Node, Text
 
 from extractors.blocks import HEADINGS
 from extractors.page import Page
+from extractors.reader.anchors import WITHIN_PAGE, anchor_of
+from extractors.reader.frame import link
 
 PART = "part-"
 _SMALLEST = 1000
+_HEADS = ("thead", "caption", "summary")
 _DIVISIBLE = frozenset({"div", "ul", "ol", "dl", "blockquote", "table", "tbody", "details"})
 
 
@@ -39,11 +42,19 @@ def keep_part(page: Page, content: Element) -> tuple[int, int]:
         if home != number:
             for piece in part:
                 _take_out(piece, content)
-    for link in content.select("a[href^='#']"):
-        anchor = unquote((link.attr("href") or "")[1:])
-        if anchor in homes:
-            link.attrs["href"] = f"{address_of(page, homes[anchor])}#{quote(anchor)}"
+    for jump in content.select(WITHIN_PAGE):
+        if (anchor := anchor_of(jump)) in homes:
+            jump.attrs["href"] = f"{address_of(page, homes[anchor])}#{quote(anchor)}"
     return number, len(parts)
+
+
+def part_links(page: Page, number: int, parts: int) -> list[Element]:
+    row = [Element("span", None, [Text(f"Part {number} of {parts}")])] if parts > 1 else []
+    if number > 1:
+        row.insert(0, link(address_of(page, number - 1), "Previous part"))
+    if number < parts:
+        row.append(link(address_of(page, number + 1), "Next part"))
+    return row
 
 
 def address_of(page: Page, number: int) -> str:
@@ -62,7 +73,7 @@ def _deal(content: Element, budget: int) -> list[list[Node]]:
         size = len(node.html.encode(errors="replace"))
         if tag in _DIVISIBLE and size > budget / 2:
             pending += list(node)[::-1]
-        elif tag not in ("thead", "caption", "summary"):
+        elif tag not in _HEADS:
             room = budget * 0.8 if tag in HEADINGS else budget
             if used and used + size > room and not after_heading and not _is_blank(node):
                 parts.append([])
@@ -79,9 +90,8 @@ def _is_blank(node: Node) -> bool:
 
 def _take_out(piece: Node, content: Element) -> None:
     """Remove a piece, and each box that has nothing left but its head."""
-    holder = piece.parent
-    piece.extract()
-    if isinstance(holder, Element) and holder != content:
-        heads = (isinstance(node, Element) and node.tag in ("thead", "caption", "summary") for node in holder)
-        if all(heads):
-            _take_out(holder, content)
+    while isinstance(holder := piece.parent, Element):
+        piece.extract()
+        if holder == content or not all(isinstance(node, Element) and node.tag in _HEADS for node in holder):
+            return
+        piece = holder

@@ -1,4 +1,4 @@
-"""The blocks that the reader chooses from: those of the page, or of its embedded data if it is an empty shell."""
+"""The blocks that the reader chooses from: the page's own, and those of its data if it is an empty shell."""
 
 from turbohtml import Element
 
@@ -6,21 +6,22 @@ from extractors.blocks import Layout
 from extractors.page import Page
 from extractors.reader.embedded import embedded_content
 
-_SHELL = 500
+_SHELL = 600
 """A page with less text than this outside its links may be waiting for scripts to fill it."""
 
 
 def layout_of(page: Page) -> Layout:
     _reveal(page)
     layout = Layout(page.body)
-    prose = sum(plain for block in layout.blocks if (plain := block.size - block.linked) > 30)
-    if prose < _SHELL:
+    whole = layout.boxes[0]
+    prose = layout.size(whole) - layout.linked(whole)
+    if prose < _SHELL and layout.size(whole) < 5 * _SHELL:
         article = embedded_content(page)
         shown = " ".join(block.text for block in layout.blocks)
         for passage in article.select(":scope > div"):
             if " ".join(passage.text.split())[:60] in shown:
                 passage.extract()
-        if len(article.text) > max(2 * prose, _SHELL / 5):
+        if len(article.text) > max(prose, _SHELL / 6):
             headline = page.body.select_one("h1")
             headline.insert_after(article) if headline else page.body.insert(0, article)
             layout = Layout(page.body)
@@ -36,6 +37,11 @@ def _reveal(page: Page) -> None:
         body.tag = "body"
     for template in body.select("template[shadowrootmode]"):
         template.insert_adjacent_html("beforebegin", template.inner_html)
+    # Typesetters hide a formula's MathML behind a drawing of it, which needs their styles.
+    for drawing in body.select("math") and body.select(":has(> math) + [aria-hidden=true]"):
+        holder = next(node for node in drawing.previous_siblings if isinstance(node, Element))
+        holder.attrs.clear()
+        drawing.extract()
     # A server that streams sends late pieces hidden at the end, each with the number of its place.
     if late := body.select("div[hidden][id^='S:']"):
         places = {(place.attr("id") or "")[2:]: place for place in body.select("template[id]")}

@@ -1,12 +1,11 @@
-"""Reduces a pruned tree to the elements and attributes that mean something without the site's style and scripts.
-
-Only what is listed here stays, so the result can run nothing and, pictures and players apart, loads nothing.
-"""
+"""Reduces a pruned tree to the elements and attributes that mean something without styles and scripts."""
 
 import re
-from urllib.parse import unquote
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
 
-from turbohtml import Element, Namespace, Text
+from turbohtml import Element, Namespace, Node, Text
 
 from extractors.blocks import BOXES, HEADINGS, INLINE, PREFORMATTED
 from extractors.tables import is_data_table
@@ -45,21 +44,51 @@ _RENAMED = {"tt": "code", "strike": "s", "menu": "ul", "dir": "ul"} | dict.fromk
 _SELF_SUFFICIENT = frozenset(
     {"img", "video", "audio", "iframe", "embed", "object", "input", "select", "textarea"}
 )
-_NO_CONTENT_NEEDED = frozenset({"td", "th", "br", "hr", "source", "param", "option", "datalist"})
+_NO_CONTENT_NEEDED = frozenset({"td", "th", "hr", "source", "param", "option", "datalist"})
 _OTHER_SCHEMES = re.compile(r"\s*(mailto|tel|sms|geo|ftp|magnet):", re.IGNORECASE)
 _TRACKING = re.compile(r"(?<=[?&])(utm_\w+|fbclid|gclid)=[^&#]*&?")
 _SPACES = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\n\f]")
+_LINES = "div, p, h1, h2, h3, h4, h5, h6, ul"
+_TWO_HEADLINES = 40
+_MOST_BREAKS = 2
+"""Two in a row make a paragraph; more only waste the screen."""
 _LONGEST_ANCHOR = 80
 _LONGEST_CELL_IN_LINE = 300
 
 
-def tidy(root: Element, origin: str) -> None:
-    """`origin` is left out of the links that begin with it."""
+class _Shows(IntEnum):
+    NOTHING = 0
+    BOXES = 1
+    LINE = 2
+    """Something that is not in a box of its own."""
+
+
+@dataclass(slots=True)
+class _Open:
+    node: Element
+    tag: str
+    children: Iterator[Node]
+    is_box: bool
+    verbatim: bool
+    was_in_line: bool
+    shows: _Shows = _Shows.NOTHING
+
+
+def tidy(root: Element, targets: set[str], origin: str) -> None:
+    """`targets` are the ids to keep. `origin` is left out of the links that begin with it."""
     _flatten_layout_tables(root)
-    for button in root.select("button:not(form button, [form])"):
-        button.tag = "div"
-    targets = {unquote(link.attr("href") or "").partition("#")[2] for link in root.select("a[href*='#']")}
-    _Tidier(targets - {""}, origin).children_of(root, verbatim=False)
+    for button in root.select("button:not(form button, [form]), button[type=button i]"):
+        button.tag = "span"
+        button.append(Text(" "))
+    for fold in root.select("details"):
+        summary = fold.select_one(":scope > summary")
+        if summary is None or not summary.text.strip():
+            fold.tag = "div"
+    for label in root.select("summary:not(details > *), label:not(form *), legend:not(fieldset > *)"):
+        label.tag = "span" if label.tag == "label" else "div"
+    _Tidier(targets, origin).run(root)
+    for link in root.select("a[href] + a[href]:not(pre *, p *)"):
+        _part_headlines(link)
 
 
 def _flatten_layout_tables(root: Element) -> None:
@@ -74,75 +103,102 @@ def _flatten_layout_tables(root: Element) -> None:
 
 
 class _Tidier:
+    """Goes through the tree in reading order, and follows the line that a browser would be filling."""
+
     def __init__(self, targets: set[str], origin: str) -> None:
         self._targets = targets
-        self._origin = f"{origin}/" if origin else None
+        self._origin = f"{origin}/" if origin else ""
+        self._in_line = False
+        self._spaced = True
+        self._breaks = _MOST_BREAKS
 
-    def children_of(self, parent: Element, *, verbatim: bool) -> tuple[bool, bool]:
-        """Tidy what is in `parent`. Tells whether it shows anything, and whether any of that is inline."""
-        shows = inline = False
-        in_line = False  # Whether the line so far has something on it.
-        spaced = parent.tag in BOXES
-        for node in list(parent):
+    def run(self, root: Element) -> None:
+        stack = [_Open(root, root.tag, iter(list(root)), is_box=True, verbatim=False, was_in_line=False)]
+        while True:
+            top = stack[-1]
+            node = next(top.children, None)
             if type(node) is Text:
-                data = node.data if verbatim else _SPACES.sub(" ", node.data)
-                if data.strip("\xa0\u200b\ufeff \n"):
-                    shows = inline = in_line = True
-                elif not verbatim and spaced:
-                    node.extract()
-                    continue
-                node.data, spaced = data, data.endswith(" ")
-                continue
-            if type(node) is not Element:
+                top.shows = max(top.shows, self._text(node, top.verbatim))
+            elif type(node) is Element:
+                if node.tag == "br" or node.namespace is Namespace.MATHML:
+                    top.shows = max(top.shows, self._leaf(node, top.verbatim))
+                else:
+                    stack.append(self._open(node, top.verbatim))
+            elif node is not None:
                 node.extract()
-                continue
-            tag = node.tag
-            if node.namespace is Namespace.MATHML:
-                _tidy_math(node)
-                shows = inline = in_line = True
-                spaced = False
-                continue
-            is_box = tag in BOXES or (tag not in INLINE and tag not in _ATTRIBUTES and not in_line)
-            exact = verbatim or tag in PREFORMATTED or tag == "textarea"
-            filled, has_inline = self.children_of(node, verbatim=exact)
-            filled = filled or tag in _SELF_SUFFICIENT or (tag == "button" and _name_button(node))
-            self._settle(node, is_box, filled, has_inline, in_line=in_line, verbatim=verbatim)
-            shows |= filled
-            if is_box or tag == "br":
-                in_line, spaced = False, True
-            elif filled:
-                inline |= has_inline or tag in _SELF_SUFFICIENT
-                in_line, spaced = True, False
-        return shows, inline
+            elif stack.pop() and stack:
+                stack[-1].shows = max(stack[-1].shows, self._close(top))
+            else:
+                return
 
-    def _settle(
-        self, node: Element, is_box: bool, filled: bool, has_inline: bool, *, in_line: bool, verbatim: bool
-    ) -> None:
-        """Keep, rename, unwrap or remove an element whose children have been tidied."""
-        tag = _RENAMED.get(node.tag, node.tag)
-        anchored = self._keep_attributes(node, tag, filled)
-        if tag == "br" and not (in_line or verbatim) and not _follows_one_break(node):
+    def _start_line(self) -> None:
+        self._in_line, self._spaced, self._breaks = False, True, _MOST_BREAKS
+
+    def _fill_line(self, *, spaced: bool = False) -> _Shows:
+        self._in_line, self._spaced, self._breaks = True, spaced, 0
+        return _Shows.LINE
+
+    def _text(self, node: Text, verbatim: bool) -> _Shows:
+        if verbatim:
+            self._in_line = not node.data.endswith("\n")
+            return _Shows.LINE
+        node.data = data = _SPACES.sub(" ", node.data)
+        if data.strip("\xa0\u200b\ufeff "):
+            return self._fill_line(spaced=data.endswith(" "))
+        if self._spaced:
             node.extract()
-        elif tag in _NO_CONTENT_NEEDED:
-            return
-        elif not filled:
-            anchors = [
-                Element("a", {"id": a.attr("id")}) for a in (node, *node.select("[id]")) if a.attr("id")
+        self._spaced = self._spaced or data.endswith(" ")
+        return _Shows.NOTHING
+
+    def _leaf(self, node: Element, verbatim: bool) -> _Shows:
+        if node.tag != "br":
+            _tidy_math(node)
+            return self._fill_line()
+        node.attrs.clear()
+        self._in_line, self._spaced, self._breaks = False, True, self._breaks + 1
+        if self._breaks > _MOST_BREAKS and not verbatim:
+            node.extract()
+        return _Shows.LINE if verbatim else _Shows.NOTHING
+
+    def _open(self, node: Element, verbatim: bool) -> _Open:
+        tag, was_in_line = _RENAMED.get(node.tag, node.tag), self._in_line
+        is_box = tag in BOXES or not (tag in INLINE or tag in _ATTRIBUTES or was_in_line or verbatim)
+        if is_box:
+            self._start_line()
+        return _Open(node, tag, iter(list(node)), is_box, verbatim or tag in ("pre", "textarea"), was_in_line)
+
+    def _close(self, done: _Open) -> _Shows:
+        """Keep, rename, unwrap or remove an element, now that what it holds is tidy."""
+        node, tag, shows, is_box = done.node, done.tag, done.shows, done.is_box
+        self._keep_attributes(node, tag, bool(shows))
+        if tag in _SELF_SUFFICIENT or (tag == "button" and (shows or _name_button(node))):
+            return self._fill_line()
+        if is_box:
+            self._start_line()
+        if tag in _NO_CONTENT_NEEDED:
+            pass
+        elif not shows and is_box:
+            names = [
+                name for each in (node, *node.select("[id]")) if (name := each.attr("id")) in self._targets
             ]
-            space = [Element("br")] if is_box and (in_line or verbatim) else [Text(node.text)] * (not is_box)
-            node.replace_with(*anchors, *space) if anchors or space else node.extract()
+            node.insert_before(*(Element("a", {"id": name}) for name in names))
+            node.replace_with(Element("br")) if done.was_in_line else node.extract()
+        elif not shows:
+            if (name := node.attr("id")) in self._targets:
+                node.insert_before(Element("a", {"id": name}))
+            node.unwrap()
         elif tag in _ATTRIBUTES and tag != "div" and (tag != "a" or node.attrs):
             node.tag = tag
-        elif anchored or node.attrs or (is_box and has_inline):
+        elif node.attrs or (is_box and shows is _Shows.LINE):
             node.tag = "div" if is_box else "span"
         else:
             node.unwrap()
+        return min(shows, _Shows.BOXES) if is_box else shows
 
-    def _keep_attributes(self, node: Element, tag: str, filled: bool) -> bool:
-        """Tells whether a link may lead to the element."""
+    def _keep_attributes(self, node: Element, tag: str, shows: bool) -> None:
         attributes = node.attrs
         if not attributes:
-            return False
+            return
         anchor = node.attr("id") or ""
         if tag == "a" and anchor not in self._targets:
             anchor = node.attr("name") or ""
@@ -154,13 +210,9 @@ class _Tidier:
                 attributes["href"] = self._shorten(target.strip())
             else:
                 del attributes["href"]
-        # Other pages link to headings too.
-        anchored = anchor in self._targets or (
-            filled and tag in HEADINGS and 0 < len(anchor) < _LONGEST_ANCHOR
-        )
-        if anchored:
+        is_linked_from_afar = shows and tag in HEADINGS and 0 < len(anchor) < _LONGEST_ANCHOR
+        if anchor in self._targets or is_linked_from_afar:
             attributes["id"] = anchor
-        return anchored
 
     def _shorten(self, url: str) -> str:
         if "?" in url and (shorter := _TRACKING.sub("", url)) != url:
@@ -174,17 +226,18 @@ class _Tidier:
         return url
 
 
-def _follows_one_break(line_break: Element) -> bool:
-    """Two breaks in a row make a paragraph; more only waste the screen."""
-    before = line_break.previous_sibling
-    if not (isinstance(before, Element) and before.tag == "br"):
-        return False
-    earlier = before.previous_sibling
-    return not (isinstance(earlier, Element) and earlier.tag == "br")
+def _part_headlines(link: Element) -> None:
+    """Long links side by side are a list that only the site's style set one under another."""
+    before = link.previous_sibling
+    if isinstance(before, Text) and before.data.isspace():
+        before = before.previous_sibling
+    if isinstance(before, Element) and len(before.text) + len(link.text) > _TWO_HEADLINES:
+        if not (before.select_one(_LINES) or link.select_one(_LINES)):
+            link.insert_before(Element("br"), Element("br"))
 
 
 def _name_button(button: Element) -> bool:
-    """Give words to a button that showed only a symbol. False if it would send nothing."""
+    """Give words to a button that showed only a symbol. False if it would not send its form."""
     if (button.attr("type") or "submit").lower() != "submit":
         return False
     button.append(Text(button.attr("aria-label") or button.attr("title") or "Submit"))
