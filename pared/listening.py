@@ -64,20 +64,21 @@ def own_names(config: Config) -> frozenset[str]:
 def greeting(config: Config, listener: socket.socket) -> str:
     host, port = reachable_address(listener), listener.getsockname()[1]
     local = ip_address(host).is_loopback
-    lines = [
-        f"pared listens on {portal_url(listener)} at level {config.level}.",
-        f"Set {'your browser' if local else 'the phone'}'s HTTP proxy to host {host}, port {port},"
-        f" then open http://{HOST}/",
-    ]
+    lines = [f"pared listens on {portal_url(listener)} at level {config.level}."]
+    entrance = portal_url(listener)
+    if config.tls_cert:
+        secure = f"https://{next(iter([*config.public_name, *_certified_names(config)]), host)}:{port}/"
+        lines.append(f"Over TLS it is {secure}, and `pared user add NAME` makes a login.")
+        entrance = entrance if config.lan else secure
+    elif not local and not config.lan:
+        lines.append("Private addresses need a login (`pared user add NAME`); public ones also --tls-cert.")
+    if entrance.startswith("http:"):
+        whose = "your browser" if local else "the phone"
+        lines.append(f"Set {whose}'s HTTP proxy to host {host}, port {port}, then open http://{HOST}/")
     if config.lan or not local:
-        lines += ["Or scan this with the phone, and follow the steps:", _qr_code(portal_url(listener))]
+        lines += ["Scan this with the phone for the steps:", _qr_code(entrance)]
     else:
         lines.append("For a phone on this network, start with --lan.")
-    if config.tls_cert:
-        name = next(iter([*config.public_name, *_certified_names(config)]), host)
-        lines.append(f"Over TLS it is https://{name}:{port}/. `pared user add NAME` makes a login.")
-    elif config.listen and not local and not config.lan:
-        lines.append("Private addresses need a login (`pared user add NAME`); public ones also --tls-cert.")
     if config.https is not Https.TUNNEL:
         lines.append(f"The SHA-256 fingerprint of its certificate: {Authority(config.data_dir).fingerprint}")
     return "\n".join(lines)

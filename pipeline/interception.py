@@ -50,16 +50,18 @@ class Interception:
             domain in self.never or domain in preferences.tunnel for domain in domains_of(host)
         )
 
+    def is_wanted(self, preferences: Preferences, host: str) -> bool:
+        return self.permits(preferences, host) and (preferences.intercept or self.mode is Https.INTERCEPT)
+
     async def reads(self, program: Program, preferences: Preferences, host: str) -> bool:
-        if not self.permits(preferences, host):
+        if not self.is_wanted(preferences, host):
             return False
         pinned = self._board.get("pinned", program.user, host)
         if self.mode is Https.INTERCEPT:
             # Browsers do not pin. One whose user overrules its warning refuses first, and then comes back.
             return program.is_browser or not pinned
         return (
-            preferences.intercept
-            and not pinned
+            not pinned
             and len(self._board.get("rejected", program) or ()) < STREAK
             and program.name in await self.trusting(program.user)
         )

@@ -31,8 +31,9 @@ class Tunnels:
     async def http_connect(self, flow: Flow) -> None:
         exchange, host = flow.exchange, flow.request.host.lower()
         program = Program.of(exchange.user, exchange.headers.get("user-agent", ""))
-        exchange.intercept = exchange.for_portal or await self.interception.reads(
-            program, exchange.preferences, host
+        exchange.intercept = exchange.for_portal or (
+            self.interception.is_wanted(exchange.stored_preferences, host)
+            and await self.interception.reads(program, exchange.preferences, host)
         )
         if exchange.intercept and exchange.visitor.connected:
             self._undecided[exchange.visitor.id] = program, host
@@ -53,8 +54,17 @@ class Tunnels:
             choice.layer = Http(context, HTTPMode.upstream if has_parent else HTTPMode.regular)
 
     async def requestheaders(self, flow: Flow) -> None:
-        offer = self._undecided.pop(flow.exchange.visitor.id, None)
-        if offer and flow.exchange.visitor.tls_established and flow.request.scheme == "https":
+        exchange, visitor = flow.exchange, flow.exchange.visitor
+        if not visitor.inside:
+            return
+        offer = self._undecided.pop(visitor.id, None)
+        if not (
+            exchange.for_portal or self.interception.is_wanted(exchange.stored_preferences, flow.request.host)
+        ):
+            # Consent has ended since the CONNECT. Left unanswered, a browser asks again, through a tunnel.
+            visitor.hang_up()
+            flow.answer(503)
+        elif offer and flow.request.scheme == "https":
             program, host = offer
             self.interception.accepted(program, host)
             if host == PROBE_HOST:

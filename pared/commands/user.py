@@ -8,7 +8,7 @@ import webencodings
 
 from pared.config import Config
 from pared.faults import StopError
-from pared.options import configured
+from pared.options import STORE, configured
 from pared.storage import open_database
 
 app = typer.Typer()
@@ -19,7 +19,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="Letter case does not 
 
 
 @group.command()
-@configured("data_dir")
+@configured(*STORE)
 def add(
     config: Config,
     name: Name,
@@ -39,7 +39,7 @@ def add(
 
 
 @group.command("list")
-@configured("data_dir")
+@configured(*STORE)
 def list_names(config: Config) -> None:
     """Print the name of each login."""
     from store import accounts, documents
@@ -49,7 +49,7 @@ def list_names(config: Config) -> None:
 
 
 @group.command()
-@configured("data_dir")
+@configured(*STORE)
 def remove(config: Config, name: Name) -> None:
     """Remove a login, and all that is kept for it."""
     from sqlalchemy.orm import Session
@@ -62,7 +62,7 @@ def remove(config: Config, name: Name) -> None:
         if not documents.read(session, accounts.KIND, name):
             raise StopError(f"there is no login {name!r}; `pared user list` names them")
         documents.erase(session, accounts.KIND, name)
-        erase_stored(session, LOGIN + name)
+        erase_stored(session, LOGIN + name, LOGIN + name)
 
     open_database(config).call(erase, accounts.plain_name(name))
 

@@ -8,8 +8,8 @@ from extractors.names import filter_names
 from pipeline.preferences import Preferences
 from pipeline.prefs_header import Change
 from portal.preferences.controls import Control, controls
-from portal.preferences.record import Record, erase_record, read_record
-from portal.web import CHANGES, Asking, Running
+from portal.preferences.record import Record, erase_record, whole_record
+from portal.web import CHANGES, Asking, Owner, Running
 
 router = APIRouter(prefix="/api", tags=["preferences"])
 
@@ -41,15 +41,15 @@ async def read_controls(services: Running, caller: Asking) -> list[Control]:
 
 
 @router.get("/me")
-async def export(services: Running, caller: Asking) -> Record:
-    """The caller's preferences and figures."""
-    return await read_record(services, caller.user)
+async def export(services: Running, caller: Asking, owner: Owner) -> Record:
+    """All that is kept about the caller."""
+    return await whole_record(services, caller.user, owner)
 
 
 @router.delete("/me", dependencies=CHANGES, status_code=204)
-async def erase(services: Running, caller: Asking) -> None:
-    """Erases them, but for the bytes that count towards a running allowance."""
-    await erase_record(services, caller.user)
+async def erase(services: Running, caller: Asking, owner: Owner) -> None:
+    """Erases it, but for the bytes that count towards a running allowance."""
+    await erase_record(services, caller.user, owner)
 
 
 def change_of(values: dict[str, Any]) -> Change:

@@ -17,15 +17,6 @@ LEVELS = {
     Level.NO_IMAGES: "pictures as links",
     Level.READER: "main content only",
 }
-_LABELS = {
-    "width": "Screen width",
-    "quality": "Picture quality",
-    "grey": "Grey pictures",
-    "split": "Page parts",
-    "tags": "Extra tags",
-    "intercept": "Read HTTPS",
-    "tunnel": "Never read",
-}
 _FILTERS = {
     "ads": "Remove ads and trackers",
     "pictures": "Shrink pictures",
@@ -69,7 +60,7 @@ def controls(preferences: Preferences, default: Level, ladder: Ladder) -> list[C
         help="Each includes those above it. A busy link may raise yours for a while.",
         kind="menu",
         value=preferences.level or "default",
-        choices={"default": f"the proxy's default ({default})"} | level_choices(ladder),
+        choices={"default": f"default ({default})"} | level_choices(ladder),
     )
     switches = [
         Control(
@@ -103,7 +94,7 @@ def _control(key: str, value: Any) -> Control:
     return Control(
         key=key,
         group=next((group for group, keys in _GROUPS.items() if key in keys), "more"),
-        label=field.title or _LABELS.get(key, key.replace("_", " ").capitalize()),
+        label=field.title or key.replace("_", " ").capitalize(),
         help=field.description or "",
         **shape,
     )

@@ -7,10 +7,11 @@ from fastapi.responses import RedirectResponse
 
 from pipeline.preferences import Preferences
 from portal.preferences.api import change_of
+from portal.preferences.belongings import belongings
 from portal.preferences.controls import controls, level_choices
-from portal.preferences.record import erase_record, read_record
+from portal.preferences.record import erase_record, read_record, whole_record
 from portal.status import status
-from portal.web import CHANGES, Asking, Running, render
+from portal.web import CHANGES, Asking, Owner, Running, render
 
 router = APIRouter(prefix="/preferences", include_in_schema=False)
 
@@ -34,8 +35,8 @@ async def save(request: Request, services: Running, caller: Asking) -> Response:
 
 
 @router.get("/export")
-async def export(services: Running, caller: Asking) -> Response:
-    text = (await read_record(services, caller.user)).model_dump_json(indent=2)
+async def export(services: Running, caller: Asking, owner: Owner) -> Response:
+    text = (await whole_record(services, caller.user, owner)).model_dump_json(indent=2)
     return Response(
         text, 200, {"content-disposition": 'attachment; filename="pared.json"'}, "application/json"
     )
@@ -43,11 +44,12 @@ async def export(services: Running, caller: Asking) -> Response:
 
 @router.post("/erase", dependencies=CHANGES)
 async def erase(
-    request: Request, services: Running, caller: Asking, sure: Annotated[bool, Form()] = False
+    request: Request, services: Running, caller: Asking, owner: Owner, sure: Annotated[bool, Form()] = False
 ) -> Response:
     if not sure:
-        return render(request, "preferences/erase.html", caller=caller)
-    await erase_record(services, caller.user)
+        kept = await services.database.run(belongings, owner)
+        return render(request, "preferences/erase.html", caller=caller, belongings=kept)
+    await erase_record(services, caller.user, owner)
     return RedirectResponse("/preferences?done=erased", 303)
 
 

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from pipeline import interception, users
 from pipeline.preferences import Preferences
+from portal.preferences.belongings import Belongings, belongings, erase_belongings
 from portal.services import Services
 from store import documents
 from store.usage import Savings, Traffic
@@ -26,6 +27,9 @@ class Record(BaseModel):
     today: Use
     month: Use
     days: dict[date, Use]
+    belongings: Belongings = Field(
+        {}, description="What the portal's services keep for this login or device."
+    )
 
 
 async def read_record(services: Services, user: str) -> Record:
@@ -43,17 +47,24 @@ async def read_record(services: Services, user: str) -> Record:
     )
 
 
-async def erase_record(services: Services, user: str) -> None:
+async def whole_record(services: Services, user: str, owner: str) -> Record:
+    record = await read_record(services, user)
+    record.belongings = await services.database.run(belongings, owner)
+    return record
+
+
+async def erase_record(services: Services, user: str, owner: str) -> None:
     """Bytes that count towards a running allowance stay, or erasing would refill it."""
     allowance, today = services.governor.policy.allowance_of(user), services.governor.ledger.today
     kept_from = today.replace(day=1) if allowance.monthly else today if allowance.daily else date.max
     await services.users.change(user, lambda _: Preferences())
     await services.interception.forget(user)
     await services.controls.save()
-    await services.database.run(erase_stored, user, kept_from)
+    await services.database.run(erase_stored, user, owner, kept_from)
 
 
-def erase_stored(session: Session, user: str, kept_from: date = date.max) -> None:
+def erase_stored(session: Session, user: str, owner: str, kept_from: date = date.max) -> None:
+    erase_belongings(session, owner)
     for kind in (users.KIND, interception.KIND):
         documents.erase(session, kind, user)
     session.execute(delete(Savings).filter_by(owner=user))

@@ -16,6 +16,14 @@ router = APIRouter(include_in_schema=False)
 
 PROBE_HOST = f"probe.{HOST}"
 _CHECKS = f"http://{HOST} https://{PROBE_HOST}"
+_SERVICES = {
+    "/maps": ("Site index", "the pages that you have seen as maps"),
+    "/slides": ("Slides", "published decks, and your notes on them"),
+    "/crawl": ("Crawl", "every record behind a site's search form"),
+    "/dedup": ("Merge", "several lists of records, without duplicates"),
+    "/jobs": ("Jobs", "their progress and results"),
+    "/admin": ("Dashboard", "for the operator"),
+}
 _POLICY = (
     f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; object-src {_CHECKS};"
     f" frame-src {_CHECKS}; base-uri 'none'; frame-ancestors 'none'"
@@ -39,6 +47,7 @@ async def front(
         mode=services.interception.mode,
         opted_in=(await services.users.preferences(caller.user)).intercept,
         authority=services.authority,
+        services=_SERVICES,
         has_logins=bool(await services.database.run(documents.owners, accounts.KIND)),
     )
     page.headers["content-security-policy"] = _POLICY

@@ -16,7 +16,7 @@ STORY = "".join(
 
 
 def page(extra=""):
-    return f"<!doctype html><meta charset=utf-8><title>Herons</title><article><h1>Herons</h1>{STORY}{extra}</article>"
+    return f"<meta charset=utf-8><title>Herons</title><article><h1>Herons</h1>{STORY}{extra}</article>"
 
 
 @pytest.fixture(scope="module")

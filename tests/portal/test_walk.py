@@ -1,4 +1,4 @@
-"""A new user's whole way, in a Chromium that finds the proxy by its script and really trusts the certificate."""
+"""A new user's whole way, in a Chromium that follows the proxy script and really trusts the certificate."""
 
 import os
 import subprocess

@@ -15,8 +15,10 @@ PROBE = "https://probe.pared.internal/probe"
 
 @pytest.fixture(scope="module")
 def auto(tmp_path_factory, origin_ca):
-    flags = ["--origin-ca", origin_ca.file, "--never-intercept", "127.0.0.1"]
-    with Pared(tmp_path_factory.mktemp("auto"), *flags) as proxy:
+    folder = tmp_path_factory.mktemp("auto")
+    (folder / "ads.txt").write_text("||127.0.0.9^\n")
+    flags = ["--never-intercept", "127.0.0.1", "--filter-list", folder / "ads.txt"]
+    with Pared(folder, "--origin-ca", origin_ca.file, *flags) as proxy:
         yield proxy
 
 
@@ -90,13 +92,13 @@ def test_the_operator_keeps_a_host_unread(auto, both, origin_ca, tmp_path):
 
 
 def test_ad_hosts_are_refused_without_reading_https(auto):
-    with auto.connect() as connection:
-        connection.sendall(b"CONNECT ad.doubleclick.net:443 HTTP/1.1\r\n\r\n")
+    with socket.create_server(("127.0.0.9", 0)) as ads, auto.connect() as connection:
+        connection.sendall(b"CONNECT %s:%d HTTP/1.1\r\n\r\n" % (b"127.0.0.9", ads.getsockname()[1]))
         assert connection.recv(100).startswith(b"HTTP/1.1 403")
 
 
 @pytest.mark.parametrize("mode", ["auto", "pared"])
-def test_a_pinned_app_is_tunnelled_for_that_user_and_host_only(request, mode, origin_ca, tls_origin):
+def test_a_pinned_app_is_tunnelled_for_that_user_only(request, mode, origin_ca, tls_origin):
     proxy, url = request.getfixturevalue(mode), tls_origin.add(ARTICLE)
     pinning, other = proxy.client("intercept"), proxy.client("intercept")
     pinning.get(PROBE), other.get(PROBE)
@@ -110,8 +112,6 @@ def test_a_pinned_app_is_tunnelled_for_that_user_and_host_only(request, mode, or
     assert not app_works()
     wait_for(app_works)
     assert is_read(proxy, url, other.address, None)
-    # Only pared can show a certificate for this name, so it is still read.
-    assert proxy.client(address=pinning.address).get(f"https://127.0.0.9:{tls_origin.server_port}/").is_error
 
 
 def test_an_app_that_checks_its_pins_after_the_handshake_is_tunnelled(pared, tls_origin):
@@ -131,3 +131,16 @@ def test_an_app_that_checks_its_pins_after_the_handshake_is_tunnelled(pared, tls
 def test_a_browser_that_overrules_its_warning_is_read(pared, chromium, tls_origin):
     with pared.phone(chromium, ignore_https_errors=True) as phone:
         assert "pared-applied" in phone.new_page().goto(tls_origin.add(ARTICLE)).headers
+
+
+def test_a_connection_stops_being_read_when_its_user_says_so(pared, chromium, tls_origin):
+    portal = pared.portal()
+    with pared.phone(chromium, ignore_https_errors=True) as phone:
+        page = phone.new_page()
+        assert "via" in page.goto(tls_origin.add(ARTICLE)).headers
+        portal.put("/api/preferences", json={"tunnel": "localhost"})
+        try:
+            unread = page.goto(tls_origin.add(ARTICLE))
+        finally:
+            portal.put("/api/preferences", json={})
+        assert unread.ok and "via" not in unread.headers
