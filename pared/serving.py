@@ -35,7 +35,7 @@ def run(config: Config) -> None:
     if config.workers == 1:
         asyncio.run(serve(Team(), greet, None))
     else:
-        supervise(config.workers, lambda *details: asyncio.run(serve(*details)), greet)
+        supervise(config.workers, listener, lambda *details: asyncio.run(serve(*details)), greet)
 
 
 @asynccontextmanager

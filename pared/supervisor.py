@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,7 +23,7 @@ _STOPS = (signal.SIGTERM, signal.SIGINT)
 log = logging.getLogger("pared")
 
 
-def supervise(size: int, serve: Serve, ready: Callable[[], None]) -> None:
+def supervise(size: int, listener: socket.socket, serve: Serve, ready: Callable[[], None]) -> None:
     """Until a signal. The first process starts alone, since it prepares the data folder."""
     team, workers = Team.of(size), list[BaseProcess]()
     # Only this process keeps the lifeline's far end, so the workers also stop if it is killed.
@@ -68,6 +69,7 @@ def supervise(size: int, serve: Serve, ready: Callable[[], None]) -> None:
     finally:
         for number in _STOPS:
             signal.signal(number, signal.SIG_IGN)
+        listener.close()
         os.close(far_end)
         for worker in workers:
             worker.join()

@@ -1,0 +1,40 @@
+import asyncio
+
+from pipeline.memo import Memo, fingerprint
+from store.cache import Cache, Disk
+
+
+def test_identical_work_is_done_once_whether_it_overlaps_or_not():
+    runs = []
+
+    async def work():
+        runs.append(await asyncio.sleep(0))
+        return len(runs)
+
+    async def run():
+        memo = Memo(Cache(None, 10**6))
+        together = await asyncio.gather(*(memo.get(b"page", work, private=False) for _ in range(5)))
+        return (
+            together,
+            await memo.get(b"page", work, private=False),
+            await memo.get(b"other", work, private=False),
+        )
+
+    assert asyncio.run(run()) == ([1] * 5, 1, 2)
+
+
+def test_private_work_never_reaches_the_disk(tmp_path):
+    async def run():
+        memo = Memo(Cache(disk := Disk(tmp_path, 10**6), 10**6))
+        await memo.get("a", lambda: asyncio.sleep(0, "for one user"), private=True)
+        await memo.get("b", lambda: asyncio.sleep(0, "for everyone"), private=False)
+        await disk.drop("waits for the writes before it")
+
+    asyncio.run(run())
+    stored = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
+    assert b"for everyone" in stored and b"for one user" not in stored
+
+
+def test_the_order_of_a_set_or_mapping_does_not_count():
+    assert fingerprint({"a": frozenset("xyz"), "b": 1}) == fingerprint({"b": 1, "a": frozenset("zyx")})
+    assert fingerprint((b"a", b"b")) != fingerprint((b"ab", b""))

@@ -1,0 +1,36 @@
+import asyncio
+import os
+
+from store.cache import Cache, Disk
+from store.shared import Shared
+from tests.servers import Redis
+
+SIZE = 2_000_000
+
+
+async def kept_of_a_hundred(shelf):
+    for number in range(100):
+        await shelf.put(str(number), os.urandom(100_000))
+    fresh = Cache(shelf, SIZE)
+    return [number for number in range(100) if await fresh.get(str(number))]
+
+
+def test_the_disk_keeps_the_newest_within_its_size(tmp_path):
+    kept = asyncio.run(kept_of_a_hundred(Disk(tmp_path, SIZE)))
+    assert 99 in kept and 5 < len(kept) <= 20
+
+
+def test_redis_keeps_the_newest_within_its_size():
+    async def run():
+        shared, heard = Shared(server.url, "secret", SIZE), []
+        carrying = asyncio.create_task(shared.run(heard.append))
+        async with asyncio.timeout(30):
+            while not heard:
+                shared.publish(b"there?")
+                await asyncio.sleep(0.02)
+        kept = await kept_of_a_hundred(shared)
+        carrying.cancel()
+        return kept
+
+    with Redis() as server:
+        assert asyncio.run(run()) == list(range(81, 100))
