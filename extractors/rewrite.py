@@ -33,6 +33,12 @@ def rewrite(
 
     `ads` is a compiled filter list. `sheets` are the stylesheets fetched so far, or None if none can be.
     """
+    if settings.wrapper:
+        from extractors.wrappers.showing import show_table
+
+        table, settings = show_table(document, settings), replace(settings, wrapper="")
+        if table or not settings.changes_pages:
+            return table
     if overview := overview_settings(settings):
         if document.media_type in (HTML, XHTML):
             shown = show_overview(_parse(document, overview), document, ads, sheets, _as_page)

@@ -56,6 +56,8 @@ class Settings:
     """Where the link at the foot of a changed page leads; empty for no link."""
     part: str = ""
     """The piece of the page that a `/.pared/PART/` address asked for; empty for the page itself."""
+    wrapper: str = ""
+    """The text of a wrapper. A page that fits it is shown as just its table."""
     old: OldBrowser | None = None
     """For an old or small browser, which gets simple HTML."""
 
@@ -65,7 +67,7 @@ class Settings:
 
     @property
     def changes_pages(self) -> bool:
-        return bool(self.filters or self.tags or self.part) or self.view is not View.PAGE
+        return bool(self.filters or self.tags or self.part or self.wrapper) or self.view is not View.PAGE
 
     def with_scripts(self) -> "Settings":
         """The strictest settings, up to these, under which a page keeps its scripts."""

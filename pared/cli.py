@@ -19,6 +19,7 @@ COMMANDS = (
     "inspect",
     "dedup",
     "wrap",
+    "plan",
     "crawl",
     "slides",
     "lists",

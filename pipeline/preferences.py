@@ -12,6 +12,7 @@ from extractors.levels import Ladder, Level
 from extractors.names import filter_names
 from extractors.old import Browser, charset_label
 from extractors.settings import Opening, Quality, Settings, View
+from pipeline.tables import Attached, Pages
 
 
 def typed_word(value: Any) -> Any:
@@ -87,6 +88,9 @@ class Preferences(BaseModel):
     filters: dict[str, bool] = Field({}, description="Filters that are on or off whatever the level.")
     sites: dict[Site, Annotated[Level, Word]] = Field(
         {}, max_length=1000, description="Sites with a level of their own, which load does not raise."
+    )
+    tables: dict[Pages, Attached] = Field(
+        {}, max_length=50, description="Sites that are shown as the table of a wrapper."
     )
     intercept: bool = Field(
         False, title="Read HTTPS", description="Let pared read it, once the device trusts its certificate."

@@ -23,6 +23,7 @@ AREAS = (
     "jobs",
     "dedup",
     "crawl",
+    "wrappers",
     "maps",
     "slides",
     "admin",

@@ -8,6 +8,7 @@ from extractors.addresses import ORIGINAL, PICTURE, host_of
 from extractors.levels import Ladder, Level
 from extractors.settings import Settings, View
 from monitor.governor import Governor
+from pipeline.tables import wrapper_for
 from pipeline.uses import Use
 from pipeline.visits import Visit, Visits
 from portal.caller import HOST
@@ -54,8 +55,9 @@ class ChooseLevel:
         # The result of a POST must never be fetched again, so nothing may link to a part of it.
         about = f"url={quote(exchange.url, ':/', errors='replace')}" if is_get else f"host={quote(host)}"
         foot = f"http://{HOST}/site?{about}"
+        wrapper = "" if exchange.part else wrapper_for(exchange.preferences.tables, exchange.url)
         exchange.settings, exchange.own_settings = (
-            replace(settings, proxied=is_get, part=exchange.part, foot=foot)
+            replace(settings, proxied=is_get, part=exchange.part, foot=foot, wrapper=wrapper)
             for settings in (exchange.settings, exchange.own_settings)
         )
 
@@ -69,6 +71,8 @@ class ChooseLevel:
             visit = latest if milder and "sec-fetch-dest" in exchange.headers and not referer else None
         if visit:
             exchange.visit, exchange.settings, exchange.exempt = visit, visit.settings, visit.exempt
+            if visit.settings.wrapper:
+                exchange.settings = replace(visit.settings, wrapper="")
             exchange.reason = exchange.reason if visit.imposed else ""
             if exchange.use is Use.STYLE:
                 self.visits.include(exchange.user, visit, exchange.url)
