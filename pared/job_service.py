@@ -10,7 +10,7 @@ from store.database import Database
 
 def make_terms(config: Config, route: Route) -> Terms:
     quota = Quota(config.jobs_at_once, config.job_requests, config.job_bytes, config.job_delay)
-    return Terms(config.data_dir, route, quota, config.chromium)
+    return Terms(config.data_dir, route, quota, config.chromium, config.redis_url)
 
 
 def make_jobs(config: Config, database: Database, route: Route, governor: Governor) -> Jobs:

@@ -15,6 +15,7 @@ from harvest.jobs.running import release_orphans, run_job
 from harvest.jobs.terms import Terms
 from outbound.route import Route
 from pared.config import Config
+from pared.faults import StopError
 from pared.job_service import make_terms
 from pared.storage import open_database
 from store import jobs
@@ -51,6 +52,28 @@ def run_here(
                 job.state = State.QUEUED
         yield job, jobs.all_rows(database, job.id)
         database.call(jobs.erase, job.id)
+
+
+def conclude(job: StoredJob, advice: str = "", *, may_wait: bool = False) -> None:
+    """Say how it went. A failure or an open question stops the command; `advice` says how to answer that."""
+    tell(*job.report.get("lines", ()), f"{job.rows:,} records from {job.requests:,} requests.")
+    if job.question:
+        if not may_wait:
+            raise StopError(printable(f"{job.question['text']} {advice}".strip()))
+    elif job.state != State.DONE:
+        raise StopError(printable(job.note))
+    elif job.note:
+        tell(job.note)
+
+
+def tell(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """A site's words must not steer the terminal."""
+    return "".join(each if each.isprintable() else " " for each in text)
 
 
 def _begin(session: Session, kind: str, parameters: Row) -> StoredJob:

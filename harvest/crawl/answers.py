@@ -41,6 +41,20 @@ class Backdrop:
 
 
 @dataclass(slots=True)
+class Learnt:
+    """From the answers so far."""
+
+    shape: Shape | None = None
+    further: set[str] = field(default_factory=set)
+    """The signatures of forms that answers led to."""
+
+    def take(self, answer: "Answer") -> None:
+        self.shape = answer.shape or self.shape
+        if answer.further:
+            self.further.add(signature(answer.further))
+
+
+@dataclass(slots=True)
 class Answer:
     reply: Reply
     message: str = ""
@@ -70,12 +84,12 @@ def is_readable(got: Fetched) -> bool:
 
 
 def read_answer(
-    got: Fetched, sent: Request, backdrop: Backdrop, shape: Shape | None, wrapper: Wrapper | None, first: bool
+    got: Fetched, sent: Request, backdrop: Backdrop, learnt: Learnt, wrapper: Wrapper | None, first: bool
 ) -> Answer:
     """Forms are looked for only on a query's `first` page."""
     if not is_readable(got):
         return Answer(Reply.NOTHING, f"The answer is {got.media_type}, not a page.")
-    page = parsed(got)
+    page, shape = parsed(got), learnt.shape
     listing, forms = find_records(page, shape), find_forms(page) if first else []
     records = listing.records
     if not listing.structured and (len(backdrop.records) <= _FEW or _path(page.url) != _path(backdrop.url)):
@@ -86,8 +100,10 @@ def read_answer(
     complaint = next(
         (n for n in news if len(n) < 200 and _COMPLAINT.search(n) and not any(n in t for t in texts)), ""
     )
-    if not (records and listing.structured and len(records) >= _FEW) and not listing.says_empty and not shape:
-        further = best_form(form for form in forms if signature(form) not in backdrop.forms)
+    if not (listing.structured and len(records) >= (1 if shape else _FEW)) and not listing.says_empty:
+        # Once a site has shown records, a page without any is an empty result, whatever forms it has.
+        others = (form for form in forms if not shape or signature(form) in learnt.further)
+        further = best_form(form for form in others if signature(form) not in backdrop.forms)
         if further:
             behind = Backdrop.of(page, forms)
             known = Backdrop(page.url, behind.forms + backdrop.forms, behind.lines, behind.records)

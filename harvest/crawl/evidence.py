@@ -59,6 +59,12 @@ class Evidence:
             known = self.outcomes[query] = await self._fetch(query, enough)
         return known
 
+    async def peek(self, query: Query) -> Outcome:
+        """Its first page, for the total that it states."""
+        if query not in self.outcomes:
+            self.outcomes[query] = await self._fetch(query, lambda _records, total: total is not None)
+        return self.outcomes[query]
+
     async def probes(self, wide: Query, settled: Collection[int] = ()) -> AsyncIterator[Outcome]:
         """Tests of the belief that `wide` holds all that changing its unsettled factors could give.
 

@@ -16,7 +16,7 @@ _ORDER = re.compile(
     r"|reversed?|сортиров\w+)\b|排序|並び",
     re.I,
 )
-_LAYOUT = re.compile(r"\b(cols?|columns?|layout|group(ed)? (\w+ )?by|groupby|view as|display as)\b", re.I)
+_LAYOUT = re.compile(r"\b(layout|group(ed)? (\w+ )?by|groupby|view as|display as)\b", re.I)
 _LOOK = re.compile(
     r"(list|grid|table|tiles?|cards?|compact|detail(s|ed)?|gallery|thumbnails?|brief|full|short)( view)?",
     re.I,
@@ -26,6 +26,7 @@ _PAGE_SIZE = re.compile(
     r"|pro seite|par page|por p[aá]gina|per pagina|rpp|hits)\b",
     re.I,
 )
+_WIDENS = re.compile(r"\b(includ\w*|incl|inkl|also|too|show all|archived?|inactive|hidden)\b", re.I)
 _UP_TO = re.compile(r"\b(max\w*|within|radius|distance|up to|under|to|last|past)\b", re.I)
 _FROM = re.compile(r"\b(min\w*|from|since|at least|over)\b", re.I)
 LARGE_PAGE = 1000
@@ -44,7 +45,8 @@ def presents(field: Field) -> bool:
 def formats(field: Field) -> bool:
     """Whether it seems to change how a record is shown."""
     looks = sum(bool(_LOOK.fullmatch(option.label)) for option in field.options)
-    return bool(_LAYOUT.search(_words(field))) or (
+    columns = field.multiple and re.search(r"\b(cols?|columns?)\b", _words(field), re.I)
+    return bool(columns or _LAYOUT.search(_words(field))) or (
         looks > 1 and bool(re.search(r"view|display|mode|format|style|show", _words(field), re.I))
     )
 
@@ -72,6 +74,12 @@ def wide_options(field: Field) -> list[Option]:
         if _ANY.fullmatch(each.label) or each in (*field.options[:2], field.options[-1])
     ]
     return list(dict.fromkeys([*named, *(each for each in field.options if not each.value.strip())]))
+
+
+def widens(box: Field) -> bool:
+    """Whether ticking a lone checkbox seems to let more records in."""
+    words = f"{_words(box)} {box.options[0].label}"
+    return bool(_WIDENS.search(words)) and not re.search(r"\b(only|hide|exclude)\b", words, re.I)
 
 
 def loosest_bound(field: Field) -> Option | None:

@@ -145,7 +145,8 @@ class Crawl:
         )
         blank = any(not field["value"] for field in self._fields())
         is_loose = all(note.loose for note in notes)
-        if any(note.next or note.total for note in notes) or not (is_loose + blank + (filtered > 2) > 1):
+        is_notice = (is_loose and blank) or (filtered > 2 and (is_loose or bool(self._fields())))
+        if not is_notice or any(note.next or note.total for note in notes):
             return False
         notice = " ".join(row.get("text", "") for row in self._job.saved())[:200]
         self._evidence.outcomes = {query: Outcome(Reply.NOTHING, message=notice) for query in outcomes}

@@ -6,13 +6,12 @@ The plan itself is not kept. It is made again from the notes, and asks only for 
 from collections import defaultdict
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-from harvest.crawl.answers import Backdrop
+from harvest.crawl.answers import Backdrop, Learnt
 from harvest.crawl.evidence import Outcome, Reply
 from harvest.crawl.space import Query
 from harvest.forms import Form, Request
-from harvest.records import Shape
 
 type Path = tuple[Query, ...]
 """The queries that lead to a further form, then one of that form."""
@@ -35,7 +34,7 @@ class Checkpoint(Kept):
     """The topic of the question that the user's next answer is to."""
     granted: set[str] = set()
     values: dict[str, list[str]] = {}
-    shape: Shape | None = None
+    learnt: Learnt = Field(default_factory=Learnt)
     tokens: dict[str, list[str]] = {}
     """The latest values of hidden fields that guard against forgery."""
     spends_tokens: bool | None = None
@@ -52,6 +51,7 @@ class PageNote(Kept):
     reply: Reply
     message: str = ""
     records: list[int] = []
+    read: int = 0
     loose: bool = False
     total: int | None = None
     size: int = 0
@@ -89,7 +89,7 @@ class Journal:
             telling.reply,
             frozenset(number for note in notes for number in note.records),
             notes[0].total,
-            sum(len(note.records) for note in notes),
+            sum(note.read for note in notes),
             notes[-1].skimmed,
             telling.message,
             sum(note.size for note in notes),

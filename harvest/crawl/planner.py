@@ -27,6 +27,8 @@ class Findings:
     cap: int | None = None
     cut_off: int = 0
     """Queries that stayed over the cap, however they were narrowed."""
+    ceiling: int | None = None
+    """A round number that several queries gave and none passed, where nothing could show it to be no cap."""
     failed: int = 0
     """Queries of the plan that ended in an error."""
     unsent: int = 0
@@ -54,11 +56,15 @@ class Planner:
         self._begin()
 
     async def run(self) -> Findings:
+        await self._climb()
         while await self._revise(early=True) or await self._carry_out() or await self._probe():
             self._begin()
         tested = set[int]().union(*(o.records for q, o in self._outcomes.items() if q not in self._covers))
         caps = self._caps | {outcome.read for outcome in self._outcomes.values() if outcome.short}
+        sizes = [outcome.read for outcome in self._outcomes.values()]
+        is_ceiling = max(sizes) % 50 == 0 and sizes.count(max(sizes)) > 1 and self._enumerated and not tested
         return Findings(
+            ceiling=max(sizes) if is_ceiling and not caps else None,
             enumerated=[self._factors[place].name for place in sorted(self._enumerated)],
             idle=[self._factors[place].name for place in sorted(self._idle_seen() - self._enumerated)],
             cap=max(caps) if self._cut_off or self._split else None,
@@ -68,6 +74,26 @@ class Planner:
             checked=len(tested & self._reached),
             unexplained=0 if self._unsent else len(tested - self._reached),
         )
+
+    async def _climb(self) -> None:
+        """Where the site states totals, one page tells whether the end of a list is wider than the guess."""
+        best = await self._evidence.ask(self._base)
+        if not any(outcome.records - best.records for outcome in self._outcomes.values()):
+            return
+        for place, factor in enumerate(self._factors):
+            for level in (factor.levels[-1], factor.levels[0]) if factor.doubtful and best.total else ():
+                other = await self._evidence.peek(changed(self._base, place, level))
+                if (other.total or 0) > (best.total or 0) and other.records & best.records:
+                    self._move(place, level)
+                    best = other
+                    break
+
+    def _move(self, place: int, level: Level) -> None:
+        levels = self._factors[place].levels
+        if level in (levels[0], levels[-1]):
+            self._settled.add(place)
+        self._abandoned.add((place, self._base[place]))
+        self._base = changed(self._base, place, level)
 
     def _begin(self) -> None:
         """Forget what the last plan reached. Its answers stay, so a new plan pays only for new queries."""
@@ -109,7 +135,9 @@ class Planner:
         for places in (trusted, *([place] for place in doubtful)):
             test = await self._undo(test, planned, places)
         blamed = differences(test, planned)
-        if set(blamed) & set(trusted) and self._learn_cap(self._outcomes[planned]):
+        one, other = self._outcomes[test], self._outcomes[planned]
+        rivals = one.read == other.read and one.records & other.records
+        if (rivals or set(blamed) & set(trusted)) and self._learn_cap(other):
             return True
         for place in trusted if len(blamed) > 1 else ():
             test = await self._undo(test, planned, [place])
@@ -146,10 +174,7 @@ class Planner:
             if level != planned[place] and (place, level) not in self._abandoned:
                 wider = await self._evidence.ask(changed(planned, place, level))
                 if both <= wider.records:
-                    self._abandoned.add((place, planned[place]))
-                    if level in (levels[0], levels[-1]):
-                        self._settled.add(place)
-                    self._base = changed(self._base, place, level)
+                    self._move(place, level)
                     return True
         return False
 
@@ -194,8 +219,8 @@ class Planner:
 
     async def _divide(self, query: Query, whole: Outcome) -> frozenset[int]:
         """By one factor; by another too if the parts miss something, as when records lack a value for it."""
-        found, total, divided = set(whole.records), whole.total if whole.short else None, False
-        for place in self._dividers(query, (total or 2 * whole.read) / whole.read):
+        found, total = set(whole.records), whole.total if whole.short else None
+        for place in self._dividers(query, 1.25 * total / whole.read if total else 6):
             parts, before, cut_off = set[int](), len(found), len(self._cut_off)
             for level in self._factors[place].narrow:
                 part = changed(query, place, level)
@@ -209,14 +234,9 @@ class Planner:
                 self._split |= len(found) > before
                 if total and len(found) >= total:
                     return frozenset(found)
-            if parts and place not in self._idle:
-                divided = True
-                if len(found) == before or (
-                    whole.records <= parts and (not total or len(self._cut_off) > cut_off)
-                ):
-                    break
-        if divided:
-            return frozenset(found)
+            all_in = whole.records <= parts and (not total or len(self._cut_off) > cut_off)
+            if parts and place not in self._idle and (all_in or len(found) == before):
+                return frozenset(found)
         for other in (changed(query, p, level) for p in self._idle for level in self._factors[p].levels):
             found |= (await self._evidence.ask(other)).records
             if total and len(found) >= total:

@@ -104,10 +104,9 @@ class Querier:
                 note.records = await self._descend(answer, path)
                 note.reply = Reply.RECORDS if note.records else Reply.NOTHING
             else:
-                note.records = [
-                    self.results.add(r, row | {"source": page.url}, plain) for r, row in answer.records
-                ]
-            note.size, note.seconds, note.loose = page.size, time.monotonic() - began, answer.loose
+                note.records = self.results.add(answer.records, page.url, plain)
+            note.size, note.seconds = page.size, time.monotonic() - began
+            note.read, note.loose = len(answer.records), answer.loose
             total = note.total = answer.total if note.first else total
             if answer.reply is Reply.ERROR:
                 note.next = request
@@ -126,6 +125,7 @@ class Querier:
 
     async def _descend(self, answer: Answer, path: Path) -> list[int]:
         assert answer.backdrop
+        self.state.learnt.take(answer)
         self.deepest = Stage.of(answer.further, answer.backdrop, self.state.values, path)
         evidence = self.evidence(self.deepest)
         for query in (evidence.space.default, evidence.space.widest):
@@ -136,7 +136,7 @@ class Querier:
         return sorted({number for outcome in evidence.outcomes.values() for number in outcome.records})
 
     async def _keep(self, note: PageNote, page: Page) -> None:
-        self.state.shape = page.answer.shape or self.state.shape
+        self.state.learnt.take(page.answer)
         self.journal.add(note)
         await self.results.save(
             self.state.model_dump(mode="json"), {"pages": [{"note": note.model_dump_json()}]}
@@ -236,5 +236,5 @@ class Querier:
                 Reply.ERROR, f"The site answered {got.status} {httpx.codes.get_reason_phrase(got.status)}."
             )
         else:
-            answer = read_answer(got, request, stage.backdrop, self.state.shape, self._order.wrapper, first)
+            answer = read_answer(got, request, stage.backdrop, self.state.learnt, self._order.wrapper, first)
         return Page(answer, got.url, len(got.body), got.status)

@@ -27,8 +27,15 @@ class Results:
         for entry in job.saved(SHELF):
             self._place(Record.load(entry["record"]), entry["plain"])
 
-    def add(self, record: Record, row: Row, plain: bool) -> int:
-        """The number of the result that it is or repeats."""
+    def add(self, found: Sequence[tuple[Record, Row]], source: str, plain: bool) -> list[int]:
+        """The numbers of the results that they are or repeat.
+
+        Unless they are in the `plain` look, those that nothing could match with that look are left out.
+        """
+        usable = ((record, row) for record, row in found if plain or record.identity or record in self._seen)
+        return [self._add(record, row | {"source": source}, plain) for record, row in usable]
+
+    def _add(self, record: Record, row: Row, plain: bool) -> int:
         seen, results = len(self._seen), len(self.lengths)
         number, is_better = self._place(record, plain)
         if number == results:

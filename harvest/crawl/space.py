@@ -136,6 +136,8 @@ def _factor(field: Field) -> Factor:
         widest, wide = (hints.largest_page(field),), []
     elif hints.presents(field):
         widest, wide = default, []
+    elif field.multiple and len(singles) == 1 and hints.widens(field):
+        widest = singles[0]
     else:
         widest = wide[0] if wide else (bound.value,) if bound else default
     distinct = tuple(dict.fromkeys(levels))

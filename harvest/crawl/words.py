@@ -48,6 +48,10 @@ def of_findings(findings: Findings, sent: int, everything: bool) -> list[str]:
         lines.append(f"The site gives at most {findings.cap:,} records a query, so wide queries were split.")
     if findings.cut_off:
         lines.append(f"Records may be missing: {counted(findings.cut_off)} could not be narrowed below that.")
+    if findings.ceiling:
+        lines.append(
+            f"Records may be missing: no query gave over {findings.ceiling:,}, and it may be a limit."
+        )
     if findings.failed:
         lines.append(f"Records may be missing: {counted(findings.failed)} failed.")
     if findings.unexplained > 1:
@@ -60,6 +64,6 @@ def of_findings(findings: Findings, sent: int, everything: bool) -> list[str]:
     elif not (findings.cut_off or findings.failed or everything) and findings.checked > 3:
         lines.append(
             f"Other queries gave {findings.checked:,} records, and the plan had reached them all. If those "
-            f"are typical, it is 95% sure that under {300 / findings.checked:.2g}% of the records are missing."
+            f"are typical, it is 95% sure that under {300 / findings.checked:.2g}% are missing."
         )
     return lines

@@ -107,7 +107,12 @@ class Polite:
 
     async def _wait(self, address: httpx.URL, delay: float) -> None:
         await self._job.permit()
-        while seconds := await self._job.database.run(turns.take, address.netloc.decode(), delay):  # noqa: ASYNC110
+        while seconds := await self._job.database.run(turns.take, address.netloc.decode(), delay):
+            if seconds > LONGEST_WAIT:
+                minutes = f"{seconds / 60:,.0f} minutes"
+                self._job.ask(
+                    f"{address.host} asks to be left alone for {minutes}. Continue then.", topic="limit"
+                )
             await asyncio.sleep(seconds)
 
     async def _insist(
@@ -124,7 +129,7 @@ class Polite:
         while True:
             await self._wait(address, delay)
             tried += 1
-            pause = max(delay, 0.25) * 2**tried
+            pause = min(max(delay, 0.25) * 2**tried, 60)
             try:
                 got = await fetch(
                     self._client,
@@ -145,11 +150,7 @@ class Polite:
             else:
                 if got.status not in _AGAIN:
                     return got
-                pause = max(pause, retry_after(got.headers.get("retry-after", ""), time.time()))
-                if pause > LONGEST_WAIT:
-                    self._job.ask(
-                        f"{address.host} asks to be left alone for {pause / 60:.0f} minutes.", topic="limit"
-                    )
+                pause = max(pause, min(retry_after(got.headers.get("retry-after", ""), time.time()), 86400))
                 if tried == tries:
                     await self._job.database.run(turns.put_off, address.netloc.decode(), pause)
                     return got

@@ -2,17 +2,20 @@
 
 import asyncio
 import logging
+import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from huey import Huey, RedisHuey, SqliteHuey
 from huey.consumer import ConsumerStopped
+from huey.serializer import SignedSerializer
+from redis import RedisError
 from sqlalchemy.exc import OperationalError
 
-from harvest.jobs.running import release_orphans, run_job
+from harvest.jobs.running import log, release_orphans, run_job
 from harvest.jobs.terms import Meter, Terms
-from store import jobs
+from store import documents, jobs
 from store.database import Database
 
 THREADS = 12
@@ -20,9 +23,11 @@ THREADS = 12
 SWEEP_SECONDS = 0.25
 
 
-def open_queue(terms: Terms) -> Huey:
+def open_queue(database: Database, terms: Terms) -> Huey:
     if terms.queue_url:
-        return RedisHuey("pared", results=False, url=terms.queue_url)
+        # Messages are pickles, so only those that a holder of the database signed are read.
+        signed = SignedSerializer(database.call(documents.secret, "redis"))
+        return RedisHuey("pared", results=False, serializer=signed, url=terms.queue_url)
     return SqliteHuey("pared", results=False, filename=str(terms.data_dir / "queue.db"))
 
 
@@ -30,23 +35,28 @@ def consume(
     database: Database, terms: Terms, until: Callable[[float], bool], meter: Meter | None = None
 ) -> None:
     """Run jobs until `until(seconds without work)` holds or a signal ends it. Call it on the main thread."""
-    huey = open_queue(terms)
+    huey = open_queue(database, terms)
 
     def pared_job(job_id: str) -> None:
         asyncio.run(run_job(database, job_id, terms, meter=meter))
 
     enqueue = huey.task()(pared_job)
-    logging.getLogger("huey").setLevel(logging.WARNING)
+    logging.getLogger("huey").setLevel(logging.CRITICAL)  # Each thread would report an outage every second.
     consumer = huey.create_consumer(workers=THREADS, periodic=False, max_delay=1, shutdown_timeout=0)
     consumer.start()
-    busy = time.monotonic()
+    busy, away = time.monotonic(), False
     with suppress(ConsumerStopped):
         while not until(time.monotonic() - busy):
-            with suppress(OperationalError):
+            try:
                 if database.call(jobs.count, jobs.for_workers()):
                     busy = time.monotonic()
                     database.call(release_orphans)
                     for job_id in database.call(jobs.offer):
                         enqueue(job_id)
+                away = False
+            except (OperationalError, RedisError, sqlite3.OperationalError) as error:
+                if not away:
+                    log.warning("jobs wait for the database or the queue (%s)", type(error).__name__)
+                away = True
             consumer.loop()
             time.sleep(SWEEP_SECONDS)

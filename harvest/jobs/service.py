@@ -1,12 +1,14 @@
 """Jobs as the proxy sees them. They run in a process of their own, which exists only while there is work."""
 
 import asyncio
+import fcntl
 import logging
 import pickle
 import sys
 from asyncio.subprocess import PIPE
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
@@ -55,7 +57,10 @@ class Jobs:
             self._wanted.clear()
             with suppress(OperationalError, OSError):
                 if await self._database.run(jobs.count, jobs.for_workers()):
-                    await self._employ()
+                    with (self.terms.data_dir / "jobs.lock").open("w") as lock:
+                        # One worker for a machine's proxy processes: in the others, this raises.
+                        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                        await self._employ()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._wanted.wait(), LOOK_SECONDS)
 
@@ -72,8 +77,9 @@ class Jobs:
         process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, process_group=0)
         assert process.stdin and process.stdout
         url = self._database.engine.url.render_as_string(hide_password=False)
+        terms = replace(self.terms, route=replace(self.terms.route))  # Without its TLS context.
         try:
-            process.stdin.write(pickle.dumps((url, self.terms, logging.getLogger("pared").level)))
+            process.stdin.write(pickle.dumps((url, terms, logging.getLogger("pared").level)))
             async for line in process.stdout:
                 size, _, user = line.decode().rstrip("\n").partition(" ")
                 self._meter(user, int(size))

@@ -8,7 +8,7 @@ import typer
 
 from pared.config import Config
 from pared.faults import StopError
-from pared.options import ROUTE, configured
+from pared.options import ROUTE, STORE, configured
 
 if TYPE_CHECKING:
     from store.jobs import StoredJob
@@ -16,14 +16,13 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _ADVICE = {
-    "exhaustive": "Only the sample was fetched. --exhaustive goes on.",
     "further": "--exhaustive fills it in.",
     "confirm": "Nothing was submitted. --confirm submits it.",
 }
 
 
 @app.command()
-@configured("data_dir", "chromium", "job_requests", "job_bytes", *ROUTE)
+@configured(*STORE, "chromium", "job_requests", "job_bytes", *ROUTE)
 def crawl(
     config: Config,
     url: Annotated[str, typer.Argument(help="The page that has the form.")],
@@ -59,14 +58,20 @@ def crawl(
     """Fetch all the records behind a search form, each once."""
     from pydantic import ValidationError
 
+    from extractors.wrappers import read_wrapper
     from harvest.crawl.order import Order, settings_from
+    from pared.commands.wrap import load
     from pared.jobs import run_here
     from pared.outputs import check_output, write_rows
     from pipeline.faults import describe
 
     flags = {"form": form, "exhaustive": exhaustive, "confirm": confirm, "near": near, "scripts": scripts}
     try:
-        given = {"url": url, "values": settings_from(values or []), "wrapper": wrapper and _wrapper(wrapper)}
+        given = {
+            "url": url,
+            "values": settings_from(values or []),
+            "wrapper": wrapper and load(wrapper, read_wrapper),
+        }
         order = Order.model_validate(flags | given | {"delay": delay, "timeout": timeout, "seed": seed})
     except ValidationError as error:
         raise StopError(describe(error, Order.model_fields)) from None
@@ -81,28 +86,19 @@ def crawl(
     _conclude(job)
 
 
-def _wrapper(file: Path) -> object:
-    from extractors.wrappers import WrapperError, read_wrapper
-
-    try:
-        return read_wrapper(file.read_bytes())
-    except OSError as error:
-        raise StopError(f"cannot read {file}: {error.strerror}") from None
-    except WrapperError as error:
-        raise StopError(f"{file}: {error}") from None
-
-
 def _decide(job: "StoredJob") -> dict[str, Any] | None:
     """Only someone at a terminal is asked."""
+    from pared.jobs import printable, tell
+
     if not (sys.stdin.isatty() and sys.stderr.isatty() and job.question):
         return None
-    _tell(*job.report.get("lines", ()))
+    tell(*job.report.get("lines", ()))
     if not job.question.get("fields"):
-        return {} if typer.confirm(_printable(job.question["text"]), err=True) else None
-    _tell(job.question["text"])
+        return {} if typer.confirm(printable(job.question["text"]), err=True) else None
+    tell(job.question["text"])
     values = {
         field["name"]: typer.prompt(
-            _printable(field["label"]), "", hide_input=field["secret"], show_default=False, err=True
+            printable(field["label"]), "", hide_input=field["secret"], show_default=False, err=True
         )
         for field in job.question["fields"]
     }
@@ -110,27 +106,14 @@ def _decide(job: "StoredJob") -> dict[str, Any] | None:
 
 
 def _conclude(job: "StoredJob") -> None:
+    from pared.jobs import conclude, tell
+
     question = job.question or {}
-    _tell(*job.report.get("lines", ()), f"{job.rows:,} records from {job.requests:,} requests.")
     if question.get("topic") == "exhaustive":
-        _tell(_ADVICE["exhaustive"])
-    elif question:
-        names = " or ".join(f"--set {field['name']}=VALUE" for field in question.get("fields", ()))
-        advice = f"Give one with {names}." if names else _ADVICE.get(question.get("topic", ""), "")
-        raise StopError(_printable(f"{question['text']} {advice}"))
-    elif job.state != "done":
-        raise StopError(_printable(job.note))
-    elif job.report.get("failed"):
+        conclude(job, may_wait=True)
+        tell("Only the sample was fetched. --exhaustive goes on.")
+        return
+    names = " or ".join(f"--set {field['name']}=VALUE" for field in question.get("fields", ()))
+    conclude(job, f"Give one with {names}." if names else _ADVICE.get(question.get("topic", ""), ""))
+    if job.report.get("failed"):
         raise typer.Exit(1)
-    elif job.note:
-        _tell(job.note)
-
-
-def _tell(*lines: str) -> None:
-    for line in lines:
-        print(_printable(line), file=sys.stderr)
-
-
-def _printable(text: str) -> str:
-    """A site's words must not steer the terminal."""
-    return "".join(each if each.isprintable() else " " for each in text)
