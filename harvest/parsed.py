@@ -1,6 +1,7 @@
 """A server's answer, parsed once for everything that reads it: forms, records and the next page."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,9 @@ from urllib.parse import urljoin
 import turbohtml
 import webencodings
 from turbohtml import Document, Element
+
+_PLAIN = re.compile(r"https?://[\w.:-]+(?:/[\w%=&?+,~-]+(?:\.\w+)?)*/?")
+"""An address that resolving would not change."""
 
 type Json = dict[str, Any] | list[Any]
 
@@ -38,8 +42,11 @@ class Parsed:
 
     def absolute(self, reference: str) -> str:
         """Resolve an address found in the page. One that is malformed gives the empty string."""
+        reference = reference.strip()
+        if _PLAIN.fullmatch(reference):
+            return reference
         try:
-            return urljoin(self.base, reference.strip())
+            return urljoin(self.base, reference)
         except ValueError:
             return ""
 

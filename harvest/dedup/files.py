@@ -6,10 +6,11 @@ from itertools import chain
 from pathlib import Path
 
 from harvest.dedup.inputs import DedupError, Input, Row, Table
+from harvest.dedup.pages import listings
 from harvest.dedup.rows import SeenRows
 from harvest.dedup.seen import Seen
 from harvest.export import Format, csv_lines, export, in_pieces, json_line
-from harvest.records import Shape, find_records
+from harvest.records import Shape
 
 
 class Dedup:
@@ -70,16 +71,13 @@ class Dedup:
     def _unique_in_pages(self, inputs: Iterable[Input]) -> Iterator[tuple[Row, str]]:
         shape: Shape | None = None
         for each in inputs:
-            page = each.page()
-            listing = find_records(page, shape)
-            if shape and not listing.records:
-                listing = find_records(page)
-            shape = listing.shape or shape
-            for record in listing.records:
-                self.read += 1
-                if self._seen.add(record):
-                    self.kept += 1
-                    yield record.row() | {"source": each.name}, ""
+            for listing in listings(each, shape):
+                shape = listing.shape or shape
+                for record in listing.records:
+                    self.read += 1
+                    if self._seen.add(record):
+                        self.kept += 1
+                        yield record.row() | {"source": each.name}, ""
 
     def _same_csv(self, tables: list[Table]) -> Iterator[str]:
         """With the first file's delimiter and titles, and every file's columns. No cell is changed."""

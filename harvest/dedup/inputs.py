@@ -1,6 +1,5 @@
 """Files to deduplicate, as people save them: what format each is in, and its rows."""
 
-import codecs
 import csv
 import io
 import json
@@ -11,12 +10,14 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import IO, Any
 
+import turbohtml
+import webencodings
 from turbohtml.detect import EncodingDetector
 
 from harvest.export import Format
-from harvest.parsed import Parsed, parse
+from harvest.records.data import json_listing
 
-LARGEST_PAGE = 32_000_000
+LARGEST_WHOLE = 32_000_000
 LONGEST_LINE = 16_000_000
 SAMPLE = 2000
 
@@ -40,7 +41,7 @@ class Table:
     above: list[list[str]] = field(default_factory=list)
     """Titles over the headings."""
     marked: bool = False
-    """Whether a spreadsheet would not take it for plain ASCII or UTF-8."""
+    """Whether its UTF-8 copy needs a byte order mark: it had one, or was in a legacy encoding."""
 
     def __post_init__(self) -> None:
         ahead = list(islice(self.rows, SAMPLE))
@@ -65,21 +66,39 @@ class Input:
         self.format = named or seen
         if self.format is Format.XML:
             raise DedupError(f"{self.name} is XML; dedup reads HTML, JSON Lines and CSV")
-        self._is_document = self.name.lower().endswith(".json") or bool(
-            re.match(r"\{\s*\n|\[\s*(\{|\n)", text)
+        self._start = text[:1]
+        self._is_document = bool(re.match(r"\{\s*\n|\[\s*[{\n]", text)) or (
+            self.name.lower().endswith(".json") and self._start == "["
         )
 
-    def page(self) -> Parsed:
-        return parse(self._whole("a page"))
+    def text(self, size: int) -> Iterator[str]:
+        """A page in pieces, with plain line ends."""
+        encoding = turbohtml.parse(self.file.read(size), detect_encoding=True).encoding
+        self.file.seek(0)
+        text = io.TextIOWrapper(self.file, _codec(encoding), "replace")
+        piece = text.read(size).removeprefix("\ufeff")
+        while piece:
+            yield piece
+            piece = text.read(size)
 
     def table(self) -> Table:
         return self._csv() if self.format is Format.CSV else Table(self._json())
 
-    def _whole(self, what: str) -> bytes:
-        data = self.file.read(LARGEST_PAGE + 1)
-        if len(data) > LARGEST_PAGE:
-            raise DedupError(f"{self.name} is too large: {what} may have {LARGEST_PAGE // 1_000_000} MB")
-        return data
+    def _array(self) -> list[Any] | None:
+        data = self.file.read(LARGEST_WHOLE + 1)
+        if len(data) > LARGEST_WHOLE and self._start == "[":
+            raise DedupError(
+                f"{self.name} is a JSON array of more than {LARGEST_WHOLE // 1_000_000} MB; use JSON Lines"
+            )
+        try:
+            whole = json.loads(data)
+        except (ValueError, RecursionError):
+            return None
+        return (
+            whole
+            if isinstance(whole, list)
+            else [record.fields for record in json_listing(whole, None).records]
+        )
 
     def _lines(self, encoding: str) -> Iterator[str]:
         self.file.seek(0)
@@ -93,11 +112,9 @@ class Input:
             raise DedupError(f"{self.name} is not {encoding} text; save it as UTF-8") from None
 
     def _json(self) -> Iterator[tuple[Row, str]]:
-        """A file that is one JSON array gives its members."""
-        if self._is_document and isinstance(
-            data := parse(self._whole("a JSON array"), media_type="").data, list
-        ):
-            yield from ((each if isinstance(each, dict) else {"value": each}, "") for each in data)
+        """A file that is one JSON document gives the members of its list."""
+        if self._is_document and (members := self._array()) is not None:
+            yield from ((each if isinstance(each, dict) else {"value": each}, "") for each in members)
             return
         for number, line in enumerate(self._lines(json.detect_encoding(self._head)), 1):
             if line := line.strip("\ufeff \t\r\n"):
@@ -112,7 +129,8 @@ class Input:
         detector = EncodingDetector()
         while not detector.done and (piece := self.file.read(1 << 20)):
             detector.feed(piece)
-        encoding = detector.close().codec or "utf-8"
+        match = detector.close()
+        encoding = _codec(match.encoding)
         csv.field_size_limit(LONGEST_LINE)
         lines = self._lines(encoding)
         start = list(islice(lines, 50))
@@ -135,10 +153,7 @@ class Input:
                     names = columns if len(cells) <= len(columns) else _distinct(headings + [""] * len(cells))
                     yield dict(zip(names, cells, strict=False)), ""
 
-        is_utf8 = not self._head.startswith(codecs.BOM_UTF8) and "utf-8" in encoding
-        return Table(
-            rows(), columns, headings, delimiter, top[:place], not is_utf8 and not self._head.isascii()
-        )
+        return Table(rows(), columns, headings, delimiter, top[:place], match.bom or match.confidence < 1)
 
     def _cells(self, lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
         reader = csv.reader(lines, delimiter=delimiter, strict=True)
@@ -148,6 +163,10 @@ class Input:
             raise DedupError(
                 f"{self.name}, line {reader.line_num}: not CSV ({error}); check its quotes"
             ) from None
+
+
+def _codec(encoding: str | None) -> str:
+    return (webencodings.lookup(encoding or "") or webencodings.UTF8).codec_info.name
 
 
 def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:

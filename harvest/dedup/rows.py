@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from harvest.dedup.inputs import Row
-from harvest.dedup.near import Neighbours
+from harvest.dedup.near import Neighbours, Sketch
 from harvest.dedup.seen import comparable, comparable_value, digest
 from harvest.records import identity
 
@@ -56,7 +56,7 @@ class SeenRows:
             value = row[name]
             text = value if type(value) is str else comparable_value(value)
             if is_numbered:
-                text = identity.split_number(text)[1]
+                text = "" if text.isdecimal() else identity.split_number(text)[1]
             if text and not text.isspace():
                 pieces += label, text
         key = digest(comparable(" ".join(pieces)))
@@ -64,10 +64,10 @@ class SeenRows:
             return False
         self._digests.add(key)
         if self._near:
-            words = " ".join(pieces[1::2])
-            if self._near.find(words) is not None:
+            sketch = Sketch(" ".join(pieces[1::2]))
+            if self._near.find(sketch) is not None:
                 return False
-            self._near.add(words, 0)
+            self._near.add(sketch, 0)
         return True
 
 

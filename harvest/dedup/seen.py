@@ -2,12 +2,16 @@
 
 import json
 import unicodedata
+from array import array
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
-from harvest.dedup.near import Neighbours
-from harvest.records.identity import is_session, plainly_counts, split_number, without_sessions
+from harvest.dedup.near import Neighbours, Sketch
+from harvest.records.identity import is_age, is_session, plainly_counts, split_number, without_sessions
 from harvest.records.model import Record
+
+_LOOKS = 20
+"""How many records of one identity are compared column by column."""
 
 _as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
 
@@ -18,11 +22,36 @@ def comparable(text: str) -> str:
 
 
 def comparable_value(value: Any) -> str:
-    return value if type(value) is str else "" if value is None else _as_json(value)
+    return str(value) if type(value) in (str, int, float) else "" if value is None else _as_json(value)
 
 
 def digest(text: str) -> bytes:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=15).digest()
+
+
+class _Reading(NamedTuple):
+    identity: str
+    keys: list[bytes]
+    """Digests of what it says: as it stands, and then without a number that may be a running one."""
+    number: int | None
+    cells: dict[str, str]
+    sketch: Sketch | None
+
+
+class _Columns(NamedTuple):
+    names: tuple[str, ...]
+    hashes: bytes
+    place: int
+    earlier: "_Columns | None"
+    """Of another record with the same identity."""
+
+    def agree(self, cells: dict[str, str]) -> bool:
+        """Whether these are other columns of the same record."""
+        if cells.keys() == set(self.names):
+            return False
+        pairs = zip(self.names, array("q", self.hashes), strict=True)
+        shared = [hash(cells[name]) == value for name, value in pairs if name in cells]
+        return bool(shared) and all(shared)
 
 
 class Seen:
@@ -40,17 +69,19 @@ class Seen:
 
     def __init__(self, near: bool = False, trusting: bool = False) -> None:
         self._count = 0
-        self._by_content: dict[bytes, dict[str, int]] = {}
-        self._by_identity: dict[str, list[tuple[dict[str, int], int]]] = {}
         self._trusting, self._recounted = trusting, False
-        self._by_number: dict[int | None, str] = {}
+        self._by_number: dict[int | None, bytes] = {}
+        self._by_content: dict[bytes, tuple[str, int]] = {}
+        """The identity and place of the first record to say it. Later ones have their identity in the key."""
+        self._by_identity: dict[str, _Columns] = {}
+        self._names: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._near = Neighbours() if near else None
 
     def __len__(self) -> int:
         return self._count
 
     def __contains__(self, record: Record) -> bool:
-        return self._find(record, *_contents(record)) is not None
+        return self._find(self._read(record)) is not None
 
     def add(self, record: Record) -> bool:
         """Whether it is new."""
@@ -59,65 +90,69 @@ class Seen:
 
     def number(self, record: Record) -> int:
         """The place, among the new records, of the one that it is or repeats."""
-        texts, columns = _contents(record)
-        self._recounted = self._recounted or self._recounts(record, texts)
-        found = self._find(record, texts, columns)
-        if found is not None:
+        read = self._read(record)
+        self._recounted = self._recounts(read)
+        if (found := self._find(read)) is not None:
             return found
-        for text in texts:
-            self._by_content.setdefault(digest(text), {})[record.identity] = self._count
-        if len(texts) > 1:
-            self._by_number.setdefault(split_number(_numbered(record))[0], texts[1])
-        if record.identity and columns:
-            self._by_identity.setdefault(record.identity, []).append((columns, self._count))
-        if self._near:
-            self._near.add(record.unnumbered or record.text, self._count)
+        place, identity = self._count, record.identity
+        for key in read.keys:
+            self._by_content[key + identity.encode(errors="replace") if key in self._by_content else key] = (
+                identity,
+                place,
+            )
+        if len(read.keys) > 1:
+            self._by_number.setdefault(read.number, read.keys[1])
+        if identity and read.cells:
+            names = self._names.setdefault(tuple(read.cells), tuple(read.cells))
+            hashes = array("q", map(hash, read.cells.values())).tobytes()
+            self._by_identity[identity] = _Columns(names, hashes, place, self._by_identity.get(identity))
+        if self._near and read.sketch:
+            self._near.add(read.sketch, place)
         self._count += 1
-        return self._count - 1
+        return place
 
-    def _recounts(self, record: Record, texts: list[str]) -> bool:
-        return (
-            len(texts) > 1 and self._by_number.get(split_number(_numbered(record))[0], texts[1]) != texts[1]
+    def _read(self, record: Record) -> _Reading:
+        cells = {
+            name: text
+            for name, value in record.fields.items()
+            for text in [comparable_value(value)]
+            if not is_session(name, [text]) and not is_age(name, text)
+        }
+        counter = record.counter if record.counter in cells else None
+        numbered = record.text if counter is None else cells[counter]
+        number, rest = split_number(numbered) if record.unnumbered else (None, "")
+        is_running = number is not None and self._trusting and plainly_counts(record.counter, numbered)
+        texts = [] if is_running else [_line(cells) if cells else record.text]
+        if number is not None:
+            cells |= {} if counter is None else {counter: rest}
+            texts.append(_line(cells) if cells else rest)
+        keys = [digest(comparable(text)) for text in texts]
+        cells = {name: comparable(text) for name, text in cells.items()} if record.identity else {}
+        sketch = Sketch(record.unnumbered or record.text) if self._near else None
+        return _Reading(record.identity, keys, number, cells, sketch)
+
+    def _recounts(self, read: _Reading) -> bool:
+        return self._recounted or (
+            len(read.keys) > 1 and self._by_number.get(read.number, read.keys[1]) != read.keys[1]
         )
 
-    def _find(self, record: Record, texts: list[str], columns: dict[str, int]) -> int | None:
-        place = record.identity.partition("=")[0]
-        is_running = (
-            self._recounted
-            or self._recounts(record, texts)
-            or bool(record.identity)
-            or (self._trusting and plainly_counts(record.counter, _numbered(record)))
-        )
-        for text in texts if is_running else texts[:1]:
-            alike = self._by_content.get(digest(text), {})
-            if record.identity in alike:
-                return alike[record.identity]
-            for identity, number in alike.items():
-                if identity.partition("=")[0] != place:
-                    return number
+    def _find(self, read: _Reading) -> int | None:
+        identity = read.identity
+        for key in read.keys if identity or self._recounts(read) else read.keys[:1]:
+            if first := self._by_content.get(key):
+                if first[0] == identity or first[0].partition("=")[0] != identity.partition("=")[0]:
+                    return first[1]
+                if later := self._by_content.get(key + identity.encode(errors="replace")):
+                    return later[1]
+        shown = self._by_identity.get(identity)
+        for _ in range(_LOOKS):
+            if shown is None:
                 break
-        for other, number in self._by_identity.get(record.identity, ())[-20:]:
-            shared = columns.keys() & other.keys()
-            if columns.keys() != other.keys() and all(columns[name] == other[name] for name in shared):
-                return number
-        return self._near.find(record.unnumbered or record.text) if self._near else None
+            if shown.agree(read.cells):
+                return shown.place
+            shown = shown.earlier
+        return self._near.find(read.sketch) if self._near and read.sketch else None
 
 
-def _numbered(record: Record) -> str:
-    return str(record.fields[record.counter]) if record.counter in record.fields else record.text
-
-
-def _contents(record: Record) -> tuple[list[str], dict[str, int]]:
-    """What it says, with and without its running number, and a hash of each of its columns."""
-    if not record.fields:
-        return [comparable(text) for text in (record.text, record.unnumbered) if text] or [""], {}
-    cells = {
-        name: comparable(comparable_value(value))
-        for name, value in record.fields.items()
-        if not is_session(name, [value])
-    }
-    versions = [cells]
-    if record.counter in cells:
-        versions.append(cells | {record.counter: split_number(cells[record.counter])[1]})
-    texts = [repr(sorted(pair for pair in each.items() if pair[1])) for each in versions]
-    return texts, {name: hash(cell) for name, cell in versions[-1].items()}
+def _line(cells: dict[str, str]) -> str:
+    return " ".join([f"\0{name}\0 {text}" for name, text in sorted(cells.items()) if text])

@@ -20,8 +20,9 @@ def find_forms(page: Parsed) -> list[Form]:
 def best_form(forms: Iterable[Form]) -> Form | None:
     """The search form that offers most to choose from: a catalogue's filters before the site's search box."""
 
-    def richness(form: Form) -> int:
-        return sum(2 if field.options else 1 for field in form.fields if field.type != "hidden")
+    def richness(form: Form) -> float:
+        offered = sum(2 if field.options else 1 for field in form.fields if field.type != "hidden")
+        return offered / (4 if form.sitewide else 1)
 
     usable = (
         f for f in forms if f.kind is Kind.SEARCH and not f.action.startswith(("javascript:", "mailto:"))

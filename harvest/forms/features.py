@@ -14,6 +14,7 @@ from harvest.forms.reading import type_of
 from harvest.forms.topics import topics_in
 
 _WORD = re.compile(r"[^\W\d_]{1,20}")
+_DESTROYS = re.compile(r"(?:delete|remove|move to trash|supprimer|eliminar|удалить|删除)\b", re.I)
 _TYPED = ("text", "search", "email", "tel", "number", "url", "date")
 _BUTTONS = ("submit", "image", "button")
 _LONGEST = 1500
@@ -71,6 +72,9 @@ def _manner(form: Form, element: Element, members: list[Element]) -> Iterator[st
         field.options for field in form.fields
     ):
         yield "one choice"
+    menus = [field for field in form.fields if field.type == "select"]
+    if form.method == "POST" and any(_DESTROYS.match(o.label) for menu in menus for o in menu.options[:30]):
+        yield "offers to delete"
     body = element.closest("body") or element
     if len(body.find_all("a", limit=_FEW_LINKS)) < _FEW_LINKS:
         yield "plain page"

@@ -15,6 +15,7 @@ WEIGHTS = Path(__file__).with_name("kinds.json")
 SURE = 0.5
 """How likely a search must be. A crawl submits what is called one, so the likeliest kind is not enough."""
 
+_NEVER_SEARCH = ("has=password", "no fields", "offers to delete")
 _ACTS = ("change", "order", "vote", "subscribe", "signup", "login")
 
 type Weights = Mapping[str, Sequence[float]]
@@ -47,8 +48,6 @@ def _plainly_acts(features: Mapping[str, float]) -> bool:
         f"{zone}~{topic}" in features for zone in ("button", "press") for topic in ("search", "filter")
     )
     acts = any(f"button~{topic}" in features for topic in _ACTS)
-    return (
-        "has=password" in features
-        or "no fields" in features
-        or (acts and not looks and "button~refresh" not in features)
+    return any(name in features for name in _NEVER_SEARCH) or (
+        acts and not looks and "button~refresh" not in features
     )

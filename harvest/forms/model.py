@@ -77,6 +77,8 @@ class Form:
     buttons: tuple[Button, ...] = ()
     enctype: str = URLENCODED
     charset: str = "utf-8"
+    sitewide: bool = False
+    """Whether it stands in the site's header, menu or footer."""
 
     @cached_property
     def fields(self) -> tuple[Field, ...]:

@@ -66,6 +66,7 @@ def read_forms(page: Parsed) -> Iterator[tuple[Form, Element, list[Element]]]:
             tuple(buttons),
             _enctype(element.attr("enctype")) or URLENCODED,
             charset,
+            element.closest("header, nav, footer, [role=banner], #header, #banner, #footer") is not None,
         )
         yield form, element, members
 

@@ -18,6 +18,9 @@ from harvest.records.text import SEPARATORS, is_margin, lines_of, visible_body
 
 __all__ = ["Listing", "Record", "Shape", "find_records"]
 
+_PLENTY = 100
+"""So many records at the known place spare the search for a better one."""
+
 _CONVINCING = 150
 """The score of about five records of three fields."""
 
@@ -29,23 +32,31 @@ def find_records(page: Parsed, like: Shape | None = None) -> Listing:
     body = visible_body(page)
     lists = Lists(body)
     known = lists.like(like) if like else None
-    best = lists.best(None, frozenset(like.others if like else ()))
+    if like and known and len(known.items) >= _PLENTY and known.digest != like.digest:
+        return _listing(page, known, like, _stated(body, known), like.others)
+    furniture = frozenset(like.others if like else ())
+    best = lists.best(None, furniture)
     stated = _stated(body, known or best)
-    shown = stated.shown or _stated(body, None).shown
-    if shown:
-        best = lists.best(shown, frozenset(like.others if like else ()))
-    stated = _stated(body, known or best) if shown else stated
-    chosen = _choose(known, best, like, stated)
+    # A list that is really the page's regions hides the remark in one of its items.
+    shown = _stated(body, None).shown if best and best.is_motley and not known else stated.shown
+    if shown is not None and (counted := lists.best(shown, furniture)) is not best:
+        best, stated = counted, _stated(body, known or counted)
+    chosen = None if shown == 0 and not known else _choose(known, best, like, stated)
     if chosen is None:
         stated = _stated(body, None)
         records = [] if stated.empty or like else _between_separators(body)
         return Listing(records, None, stated.total, stated.first, stated.last, bool(like), stated.empty)
     if chosen is not (known or best):
         stated = _stated(body, chosen)
-    like = like if chosen is known else None
-    records, place = identify(read_items(page, chosen.items), like.identity if like else "")
-    records = number(records, bool(like and like.counted))
-    others = (each.digest for each in lists.repeats if not overlaps(each, chosen))
+    others = tuple(islice((each.digest for each in lists.repeats if not overlaps(each, chosen)), 200))
+    return _listing(page, chosen, like if chosen is known else None, stated, others)
+
+
+def _listing(
+    page: Parsed, chosen: Repeat, like: Shape | None, stated: Stated, others: tuple[int, ...]
+) -> Listing:
+    records = number(read_items(page, chosen.items), bool(like and like.counted))
+    records, place = identify(records, like.identity if like else "")
     width = width_of(chosen.items[:-1]) if len(chosen.items) > 3 or not like else like.width
     shape = Shape(
         chosen.path,
@@ -57,9 +68,16 @@ def find_records(page: Parsed, like: Shape | None = None) -> Listing:
         place,
         any(record.unnumbered for record in records),
         chosen.digest,
-        tuple(islice(others, 200)),
+        others,
     )
-    return Listing(records, shape, stated.total, stated.first, stated.last)
+    first, last = _start(chosen.items[0][0]), _start(chosen.items[-1][0])
+    span = (first, last) if first and last and first < last else None
+    return Listing(records, shape, stated.total, stated.first, stated.last, span=span)
+
+
+def _start(node: Node) -> tuple[int, int] | None:
+    """Bare text has no position of its own, but the rule before it has."""
+    return node.position or (node.previous_sibling.position if node.previous_sibling else None)
 
 
 def _stated(body: Element, repeat: Repeat | None) -> Stated:
@@ -84,6 +102,8 @@ def _choose(known: Repeat | None, best: Repeat | None, like: Shape | None, state
         return best if is_stale else known
     if best is None or len(best.items) == stated.shown:
         return best
+    if best.is_form or stated.total == 0:
+        return None
     if like or stated.empty:
         is_sure = best.score > _CONVINCING and not best.is_menu and not best.in_margin
         return best if is_sure and not (like and stated.empty) else None

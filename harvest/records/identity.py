@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 _SESSION = (
     r"(?:[\w.-]{0,30}(?:sess(?:ion)?_?(?:id|key|token)|csrf\w{0,20}|xsrf\w{0,20}|nonce)|session|sess|sid|oscsid|zenid|cfid"
     r"|cftoken|utm_\w{1,20}|[gf]b?clid|_ga)"
 )
-_IN_ADDRESS = re.compile(rf"[?&;]{_SESSION}=[^&#?\s\"']*|[?&]s=[0-9a-f]{{32}}\b|/\(S\(\w+\)\)", re.I)
+# A short `sid` is the number of a story or a shop.
+_IN_ADDRESS = re.compile(
+    rf"[?&;/](?:(?<!/)(?!(?:sid|session)=\d{{1,7}}\b){_SESSION}=[^&#?\s\"']*|s=[0-9a-f]{{32}}\b|\(S\(\w+\)\))",
+    re.I,
+)
 _IN_TEXT = re.compile(
     r"\b(?:session[ _-]?(?:id)?|(?:php|j)sess(?:ion)?id|sid)\s?[:=#]?\s?(?=[\w-]{0,40}\d)[\w-]{8,}", re.I
 )
 _AGE = re.compile(r"\b(?:\d+|an?|less than a) (?:second|minute|hour)s? ago\b|\bjust now\b")
-_HINT = re.compile(r"[=(]|sid|sess| ago|just now", re.I)
+_SPAN = re.compile(r"\d+ (?:second|minute|hour)s?")
+_EVENT = re.compile(r"creat|modif|updat|chang|posted|added|seen|\bage\b", re.I)
 _SESSION_NAME = re.compile(_SESSION, re.I)
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[a-z])[\w.+/=-]{8,}|\d{12,}", re.I)
 _POSITION = re.compile(r"row(?:num(?:ber)?|no|index)|(?:running|display|result)(?:num(?:ber)?|no)|unnamed\d")
@@ -38,34 +44,40 @@ _MONTH = re.compile(
 
 def without_sessions(text: str) -> str:
     """Without what changes from one visit to the next: session ids, tracking marks, "5 minutes ago"."""
-    if not _HINT.search(text):
-        return text
-    return _AGE.sub("", _IN_TEXT.sub("", without_session(text)))
+    if "=" in text or "(S(" in text:
+        text = without_session(text)
+    lower = text.lower()
+    if "sess" in lower or "sid" in lower:
+        text = _IN_TEXT.sub("", text)
+    return _AGE.sub("", text) if " ago" in lower or "just now" in lower else text
 
 
 def without_session(url: str) -> str:
-    def drop(found: re.Match[str]) -> str:
-        name, _, value = found[0][1:].partition("=")
-        # A short `sid` is the number of a story or a shop.
-        return (
-            found[0]
-            if name.lower() in ("sid", "session") and value.isdecimal() and len(value) < 8
-            else mark(found)
-        )
+    return _IN_ADDRESS.sub(_dropped, url).replace("\1&", "").replace("?\1", "")
 
-    def mark(found: re.Match[str]) -> str:
-        return "?\0" if found[0][0] == "?" else ""
 
-    return _IN_ADDRESS.sub(drop, url).replace("\0&", "").replace("?\0", "")
+def _dropped(found: re.Match[str]) -> str:
+    return "?\1" if found[0][0] == "?" else ""
+
+
+@lru_cache(1024)
+def _names_a_session(name: str) -> bool:
+    return bool(_SESSION_NAME.fullmatch(name.strip().replace(" ", "_")))
 
 
 def is_session(name: str, values: Iterable[object]) -> bool:
     """Whether a column holds session ids."""
-    return bool(_SESSION_NAME.fullmatch(name.strip().replace(" ", "_"))) and all(
+    return _names_a_session(name) and all(
         _TOKEN.fullmatch(str(value)) or name.lower() not in ("sid", "session") for value in values if value
     )
 
 
+def is_age(name: str, value: str) -> bool:
+    """Whether a cell says how long ago something was, which changes while a crawl runs."""
+    return bool(_SPAN.fullmatch(value) and _EVENT.search(name))
+
+
+@lru_cache(1024)
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
@@ -110,15 +122,31 @@ def counts(numbers: Sequence[int | None]) -> bool:
 
 
 def places_in(links: Sequence[str]) -> dict[str, str]:
-    """The parts of a record's links that could name it: path segments from the end, and parameters."""
+    """The parts of a record's links that could name it: `/LENGTH/N` in a path, or `?NAME`."""
     places: dict[str, str] = {}
     for link in reversed(links[:6]):
-        parts = urlsplit(link)
-        segments = [parts.netloc, *parts.path.strip("/").split("/")]
-        depth = len(segments)
-        places |= {f"/{depth}/{place}": segment for place, segment in enumerate(segments)}
-        places |= {f"?{name}": value for name, value in parse_qsl(parts.query) if not _may_be_rank(name)}
+        segments = _segments(link)
+        places |= {f"/{len(segments)}/{place}": segment for place, segment in enumerate(segments)}
+        places |= {f"?{name}": value for name, value in _parameters(link) if not _may_be_rank(name)}
     return places
+
+
+def value_at(place: str, links: Sequence[str]) -> str:
+    for link in links[:6] if place else ():
+        if place[0] == "?":
+            if value := dict(_parameters(link)).get(place[1:]):
+                return value
+        elif place.startswith(f"/{len(segments := _segments(link))}/"):
+            return segments[int(place.rpartition("/")[2])]
+    return ""
+
+
+def _segments(link: str) -> list[str]:
+    return link.partition("#")[0].partition("?")[0].split("//", 1)[-1].rstrip("/").split("/")
+
+
+def _parameters(link: str) -> list[tuple[str, str]]:
+    return parse_qsl(link.partition("#")[0].partition("?")[2])
 
 
 def _may_be_rank(name: str) -> bool:
@@ -137,21 +165,15 @@ def _may_be_rank(name: str) -> bool:
     )
 
 
-def telling_place(places: Sequence[dict[str, str]]) -> str:
-    """The place with the most values. Of equals, one that looks like an id and not like a random mark."""
-    names = dict.fromkeys(name for each in places[:20] for name in each)
+def telling_place(places: Sequence[dict[str, str]], different: int) -> str:
+    """A place with about as many values as there are `different` records; one like an id is best."""
 
-    def merit(name: str) -> tuple[int, bool, bool, bool]:
+    def merit(name: str) -> tuple[bool, bool, bool, bool]:
         values = {each[name] for each in places if name in each}
         is_random = all(len(value) > 11 and value.isalnum() and not value.isalpha() for value in values)
-        named = name.startswith("/") or _plain(name).endswith("id")
-        enough = len(values) > 1 and 2 * len(values) >= len(places) and (named or not is_random)
-        return (
-            enough * (1 + (len(values) > 0.9 * len(places))),
-            not is_random,
-            named,
-            all(map(str.isdecimal, values)),
-        )
+        is_named = name.startswith("/") or _plain(name).endswith("id")
+        tells = len(values) > max(1, 0.9 * different) and (is_named or not is_random)
+        return tells, not is_random, is_named, all(map(str.isdecimal, values))
 
-    best = max(names, key=merit, default="")
+    best = max(dict.fromkeys(name for each in places[:20] for name in each), key=merit, default="")
     return best if best and merit(best)[0] else ""

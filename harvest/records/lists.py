@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from turbohtml import Element, Node
 
@@ -24,18 +25,28 @@ class Lists:
     """Parents reached by the same steps are read as one, so that grouped tables and grids make one list."""
 
     def __init__(self, body: Element) -> None:
+        self._parents: dict[Path, list[Element]] = {(): [body]}
         self._runs: dict[Path, list[Run]] = {}
-        self.repeats: list[Repeat] = []
-        pending: list[tuple[Path, list[Element]]] = [((), [body])]
-        while pending:
-            path, parents = pending.pop()
-            runs = self._runs[path] = siblings.sort_children(parents)
-            self.repeats += _repeats(path, runs)
-            below: dict[str, list[Element]] = {}
-            for kind, child in (pair for run in runs for pair in run):
-                if isinstance(child, Element) and _may_hold_records(child):
-                    below.setdefault(_step(kind, child), []).append(child)
-            pending += [((*path, step), children) for step, children in reversed(below.items())]
+
+    def _open(self, path: Path) -> None:
+        """Sort the children of the parents at `path`."""
+        if path not in self._parents:
+            return
+        runs = self._runs[path] = siblings.sort_children(self._parents.pop(path))
+        below: dict[str, list[Element]] = {}
+        for kind, child in (pair for run in runs for pair in run):
+            if isinstance(child, Element) and _may_hold_records(child):
+                below.setdefault(_step(kind, child), []).append(child)
+        self._parents |= {(*path, step): children for step, children in reversed(below.items())}
+
+    def _open_all(self) -> None:
+        while self._parents:
+            self._open(next(reversed(self._parents)))
+
+    @cached_property
+    def repeats(self) -> list[Repeat]:
+        self._open_all()
+        return [repeat for path, runs in self._runs.items() for repeat in _repeats(path, runs)]
 
     def best(self, shown: int | None, furniture: frozenset[int] = frozenset()) -> Repeat | None:
         """`shown` is the number of records that the page says it holds."""
@@ -55,9 +66,12 @@ class Lists:
 
     def like(self, shape: Shape) -> Repeat | None:
         """The records at the shape's place or, if the page is wrapped differently, at one that ends alike."""
+        for depth in range(len(shape.path) + 1):
+            self._open(shape.path[:depth])
         if shape.path in self._runs and (found := _matching(shape.path, self._runs[shape.path], shape)):
             return found
         is_named = "." in "".join(shape.path[-2:]) or ("." in shape.tag and not shape.tag.startswith("tr"))
+        self._open_all()
         paths = [path for path in self._runs if is_named and path[-2:] == shape.path[-2:]]
         moved = (_matching(path, self._runs[path], shape) for path in paths)
         return max(

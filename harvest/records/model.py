@@ -46,6 +46,8 @@ class Record:
 
 def words_of(value: Any) -> str:
     """The values in a JSON value, as one line."""
+    if isinstance(value, dict) and all(type(each) is str for each in value.values()):
+        return squeeze(" ".join(value.values()))
     words, stack = [], [value]
     while stack:
         value = stack.pop()
@@ -91,3 +93,5 @@ class Listing:
     structured: bool = True
     """False if nothing repeats, and the records are only the page's text cut at separator tags."""
     says_empty: bool = False
+    span: tuple[tuple[int, int], tuple[int, int]] | None = None
+    """The line and column in the markup at which its first and last records start."""

@@ -9,7 +9,7 @@ from harvest.parsed import Parsed
 from harvest.records import identity
 from harvest.records.model import Record, words_of
 from harvest.records.siblings import Item, cells_of, is_heading
-from harvest.records.text import text_of
+from harvest.records.text import cell_text, text_of
 
 
 def read_items(page: Parsed, items: Sequence[Item]) -> list[Record]:
@@ -19,11 +19,15 @@ def read_items(page: Parsed, items: Sequence[Item]) -> list[Record]:
     for item in items:
         row, fields = item[0], {}
         if isinstance(row, Element) and row.tag == "tr":
-            cells = [text_of([cell]) for cell in cells_of(row)]
+            cells = list(map(cell_text, cells_of(row)))
             if row.parent not in names:
                 names[row.parent] = _column_names(row, len(cells), leaders)
             if len(cells) == len(names[row.parent]):
-                fields = {name: cell for name, cell in zip(names[row.parent], cells, strict=True) if name}
+                fields = {
+                    name: cell
+                    for name, cell in zip(names[row.parent], cells, strict=True)
+                    if cell or not name.startswith("column ")
+                }
             more = text_of(item[1:]) if len(item) > 1 else ""
             fields |= {"more": more} if fields and more else {}
             text = " ".join(filter(None, (*cells, more)))
@@ -62,11 +66,15 @@ def _links(page: Parsed, item: Item) -> tuple[str, ...]:
 
 def identify(records: list[Record], place: str = "") -> tuple[list[Record], str]:
     """Give each its identity: what its links hold at `place`, which is found if it is not yet known."""
-    places = [identity.places_in(record.links) for record in records]
-    if not any(place in each for each in places):
-        place = identity.telling_place(places[:1000])
-    pairs = zip(records, places, strict=True)
-    return [replace(r, identity=f"{place}={at[place]}") if place in at else r for r, at in pairs], place
+    if not any(identity.value_at(place, record.links) for record in records[:50]):
+        some = records[:200]
+        different = len({record.unnumbered or record.text for record in some})
+        place = identity.telling_place([identity.places_in(record.links) for record in some], different)
+    found = ((r, identity.value_at(place, r.links)) for r in records)
+    return [
+        Record(r.text, r.fields, r.links, f"{place}={at}", r.unnumbered, r.counter) if at else r
+        for r, at in found
+    ], place
 
 
 def number(records: list[Record], counted: bool) -> list[Record]:
@@ -77,15 +85,19 @@ def number(records: list[Record], counted: bool) -> list[Record]:
 
     filled = [name for name, value in records[0].fields.items() if value != ""] if records else []
     for name in filled:
+        first = name == filled[0]
+        if not (first or identity.may_count(name, first)):
+            continue
         split = [identity.split_number(str(record.fields.get(name, ""))) for record in records]
         is_column = not any(rest for _, rest in split)
-        first = name == filled[0]
         if (identity.may_count(name, first) if is_column else first) and runs([found for found, _ in split]):
             return [
-                replace(record, unnumbered=words_of(record.fields | {name: rest}), counter=name)
-                for record, (_, rest) in zip(records, split, strict=True)
+                Record(r.text, r.fields, r.links, r.identity, words_of(r.fields | {name: rest}), name)
+                for r, (_, rest) in zip(records, split, strict=True)
             ]
+    if filled:
+        return records
     split = [identity.split_number(record.text) for record in records]
-    if filled or not runs([found for found, _ in split]):
+    if not runs([found for found, _ in split]):
         return records
     return [replace(record, unnumbered=rest) for record, (_, rest) in zip(records, split, strict=True)]

@@ -40,7 +40,7 @@ _VAGUE = re.compile(
 _EMPTY = re.compile(
     (
         r"\bno (?:\w+ ){0,3}(?:found|match|to (?:display|show))|\bno (?:search )?(?:results?|records?|data"
-        r"|hits|entries)\b|^(?:there are )?no (?:items|rows|products|ads|listings)\W*$"
+        r"|hits|entries)\b|^(?:there are )?no (?:items|rows|products|ads|listings)( in the \w+)?\W*$"
         r"|nothing (?:was )?(?:found|match)|(?:not|n't) (?:match|find|return) any"
         r"|keine? (?:\w+ )?(?:treffer|ergebnis|eintr)|keine? \w+ gefunden|nichts gefunden"
         r"|aucune? (?:résultat|\w+ (?:trouvé|ne corr))|no se (?:han? )?(?:encontr|hall)|sin resultados"

@@ -1,17 +1,17 @@
 """The part of a page that may hold records, and its text."""
 
-import copy
 import re
 from collections.abc import Iterable, Iterator
 
 from turbohtml import Element, Node, Text
 
-from harvest.parsed import Parsed, squeeze
+from extractors.wording import apart
+from harvest.parsed import Parsed, parse, squeeze
 
 _UNSEEN = (
     "script, style, template, svg, iframe, noembed, noframes, option, datalist, textarea > *,"
-    " dialog:not([open]), [hidden], [style*='display:none' i], [style*='display: none' i],"
-    " input[type=hidden i]"
+    " dialog:not([open]), [hidden], span.hidden:not([class*=':']), [style*='display:none' i],"
+    " [style*='display: none' i], input[type=hidden i]"
 )
 _AROUND = (
     "nav, [role=navigation], [role=banner], [role=contentinfo], [role=menu], [role=dialog], body > footer"
@@ -57,21 +57,24 @@ SEPARATORS = frozenset({"tr", "hr", "p", "table", "blockquote"})
 _MARGIN = re.compile(
     r"(?<![a-z])(?:nav|navbar|navigation|menu|submenu|footer|sidebar|aside|breadcrumbs?|pagination"
     r"|pager|paginator|paging|facets?|filters?|related|sponsors?|sponsored|banner|cookie|social"
-    r"|toolbar|tabs|dropdown|minicart|help)(?![a-z])"
+    r"|toolbar|tabs|dropdown|minicart|slider|slides|carousel|ticker|help)(?![a-z])"
 )
 
 
 def visible_body(page: Parsed) -> Element:
     """A copy of the body, without what is never shown."""
-    return copy.deepcopy(page.body).remove(_UNSEEN)
+    return parse(page.markup, charset=page.charset).body.remove(_UNSEEN)
 
 
 def is_margin(element: Element) -> bool:
     """Whether its tag or name says that it lies beside the page's content."""
     if element.tag in ("aside", "footer", "header", "fieldset", "menu") or element.matches(_AROUND):
         return True
-    names = f"{element.attr('id', '')} {element.attr('class', '')}".lower().split()
-    return any(_MARGIN.search(name) and not name.startswith(("has", "with", "no-", "is-")) for name in names)
+    names = f"{element.attr('id', '')} {element.attr('class', '')}".split()
+    return any(
+        _MARGIN.search(apart(name).lower()) and not name.startswith(("has", "with", "no-", "is-"))
+        for name in names
+    )
 
 
 def lines_of(
@@ -102,3 +105,9 @@ def lines_of(
 
 def text_of(nodes: Iterable[Node]) -> str:
     return "".join(lines_of(nodes, cuts=frozenset()))
+
+
+def cell_text(cell: Element) -> str:
+    """The same, but quick for the usual cell of one string."""
+    strings = list(cell.stripped_strings)
+    return squeeze("".join(strings)) if len(strings) < 2 else text_of([cell])
