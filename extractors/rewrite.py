@@ -103,7 +103,7 @@ def _as_page(
     media_type = HTML if settings.old else document.media_type
     result = Rewritten(b"", media_type, settings, transaction=is_transaction(page))
     before = _footprint(page)
-    if ads and "ads" in filters and "reader" not in filters:
+    if ads and "ads" in filters:
         remove_ads(page, load_blocker(ads))
     if "scripts" in filters:
         result.policy = scriptless_policy([*document.policies, *_take_meta_policies(page)])

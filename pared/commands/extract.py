@@ -74,9 +74,8 @@ async def _extract(config: Config, settings: Settings, source: str | None, base:
             browser = Browser(route.allowing(source.strip()), config.chromium)
             stack.push_async_callback(browser.close)
             client = await stack.enter_async_context(open_client(route.allowing(source.strip())))
-        ads = (
-            compiled_lists(config) if "ads" in settings.filters and "reader" not in settings.filters else None
-        )
+        bare_text = settings.view is View.TEXT and "reader" in settings.filters
+        ads = compiled_lists(config) if "ads" in settings.filters and not bare_text else None
         pipeline = Pipeline(Cache(None, 0), ads, client, browser)
         pipeline.vocabularies = vocabularies(config)
         stack.push_async_callback(pipeline.close)

@@ -13,7 +13,8 @@ def test_a_browser_with_no_proxy_sees_each_level(chromium):
             frames = [each.content_frame() for each in page.query_selector_all("iframe")]
             _, _, no_media, no_scripts, _, reader = frames
             counts = [
-                [each.locator(what).count() for what in (".advert", "audio", "figure img")] for each in frames
+                [each.locator(what).count() for what in (".advert img", "audio", "figure img")]
+                for each in frames
             ]
             assert counts == [[1, 1, 1], [0, 1, 1], [0, 0, 1], [0, 0, 1], [0, 0, 0], [0, 0, 0]]
             assert "Scripts ran" in no_media.inner_text(

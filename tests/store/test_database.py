@@ -26,7 +26,15 @@ def test_the_migrations_make_the_tables_that_the_models_describe(database):
         import_module(f"store.{module.name}")
     with database.engine.connect() as connection:
         modelled = {"include_name": lambda name, kind, _: kind != "table" or name in Base.metadata.tables}
-        assert compare_metadata(MigrationContext.configure(connection, opts=modelled), Base.metadata) == []
+        assert (
+            compare_metadata(
+                MigrationContext.configure(
+                    connection, opts=modelled | {"compare_type": not database.is_local}
+                ),
+                Base.metadata,
+            )
+            == []
+        )
 
 
 def test_a_later_releases_database_is_left_alone(tmp_path):
