@@ -145,9 +145,11 @@ class Link:
 
 
 @asynccontextmanager
-async def chromium() -> AsyncIterator[Browser]:
+async def chromium(*, trusting: bool = False) -> AsyncIterator[Browser]:
+    """Unless it is `trusting`, it refuses each host's certificate once and connects again."""
+    flags = ["--ignore-certificate-errors"] if trusting else []
     async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield await playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 
 @asynccontextmanager

@@ -44,7 +44,7 @@ async def wait(browser: Browser, url: str, link: rig.Link) -> Wait:
 
 async def wait_for_each(urls: list[str], port: int, shape: tuple[float, float], at_once: int) -> list[Wait]:
     slots = asyncio.Semaphore(at_once)
-    async with rig.chromium() as browser:
+    async with rig.chromium(trusting=True) as browser:
 
         async def one(url: str) -> Wait:
             async with slots:

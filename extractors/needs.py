@@ -1,10 +1,13 @@
 """Telling when a page cannot do without what a level would take from it."""
 
 import re
+from collections.abc import Iterable
 
 from turbohtml import Element, Text
 
+from extractors.addresses import host_of
 from extractors.page import Page
+from extractors.policy import admitted
 
 FEW_LETTERS = 200
 _UNSEEN = frozenset({"script", "style", "template", "svg", "title", "select"})
@@ -15,11 +18,17 @@ _WAITING = re.compile(
 _MOUNT = (
     ":is(#root, #app, #__next, #__nuxt, #main, app-root, [ng-view], [data-reactroot]):not(:has(p, a, h1))"
 )
+_FRAME = ":is(nav, footer, [id*=footer i], [class*=footer i]):not(html, body, :has(h1, main, article))"
+"""What a site sends with every page, even an empty one."""
+_ACTIVE = "script:not([type*=json i]), [href^='javascript:' i], [srcdoc], frame, object, embed"
 _SECRETS = "input:is([autocomplete*=cc-number i], [autocomplete*=one-time-code i])"
 
 
-def visible_text(page: Page, enough: int) -> str:
-    """The page's first words without the spaces between them, up to about `enough` letters."""
+def visible_text(page: Page, enough: int, without: str = "") -> str:
+    """The page's first words without the spaces between them, up to about `enough` letters.
+
+    Those in elements that match `without` are left out.
+    """
     found, letters = [], 0
     pending = [iter(page.body)]
     while pending and letters < enough:
@@ -29,14 +38,16 @@ def visible_text(page: Page, enough: int) -> str:
         elif isinstance(node, Text):
             found.append(" ".join(node.data.split()))
             letters += len(found[-1])
-        elif isinstance(node, Element) and node.tag not in _UNSEEN:
+        elif (
+            isinstance(node, Element) and node.tag not in _UNSEEN and not (without and node.matches(without))
+        ):
             pending.append(iter(node))
     return "".join(found)
 
 
 def is_shell(page: Page) -> bool:
     """Whether only scripts would put anything on this page. Ask before the filters run."""
-    text = visible_text(page, FEW_LETTERS * 2)
+    text = visible_text(page, FEW_LETTERS * 2, without=_FRAME)
     if len(text) >= FEW_LETTERS * 2 or page.tree.select_one("script:not([type*=json])") is None:
         return False
     if page.body.select_one("input[name]:not([type=hidden i]), textarea, frame") and not page.body.select_one(
@@ -45,12 +56,24 @@ def is_shell(page: Page) -> bool:
         return False
     if not text:
         return page.body.select_one(_MOUNT) is not None or not page.body.select_one(
-            ":is(img, video, audio, iframe, embed, object):not(noscript *)"
+            f":is(img, video, audio, iframe, embed, object):not(noscript *, :is({_FRAME}) *)"
         )
     mostly_code = sum(len(script.text) for script in page.tree.select("script")) > 100 * len(text) + 5000
     if len(text) < FEW_LETTERS and (mostly_code or _WAITING.search(text)):
-        return page.body.select_one("p ~ p:not(noscript *), article") is None
+        return page.body.select_one(f"p ~ p:not(noscript *, :is({_FRAME}) *), article") is None
     return page.body.select_one(_MOUNT) is not None
+
+
+def is_static(page: Page, policies: Iterable[str]) -> bool:
+    """Whether no script can reach a page that may have them, so that its styles can be inlined all the same.
+
+    Only the page at the top has a `foot`: a frame is within reach of the scripts around it.
+    """
+    if not page.settings.foot or "pictures" not in page.settings.filters or page.tree.select_one(_ACTIVE):
+        return False
+    frames = {host_of(page.absolute(one.attr("src") or "about:")) for one in page.tree.select("iframe")}
+    has_handlers = bool(page.tree.xpath("//@*[starts-with(name(), 'on')]"))
+    return not has_handlers and host_of(page.url) not in frames and admitted("style", page, policies) == {}
 
 
 def is_transaction(page: Page) -> bool:

@@ -4,11 +4,12 @@ import hashlib
 import re
 from base64 import b64encode
 from collections.abc import Iterable
+from typing import Literal
 
+from extractors.page import Page
 from extractors.tags.images import LOAD_IN_PLACE
 
 _KEPT = ("frame-ancestors", "form-action", "sandbox", "base-uri", "upgrade-insecure-requests")
-_FOR_SCRIPTS = ("script-src-elem", "script-src", "default-src")
 _OWN_SCRIPT = b64encode(hashlib.sha256(LOAD_IN_PLACE.encode()).digest()).decode()
 
 
@@ -22,13 +23,15 @@ def scriptless_policy(policies: Iterable[str]) -> str:
     return ", ".join(filter(None, [f"script-src 'sha256-{_OWN_SCRIPT}'", *kept]))
 
 
-def admitted_script(policies: Iterable[str]) -> dict[str, str] | None:
-    """The attributes with which an inline script runs under these policies, or None if none does."""
+def admitted(tag: Literal["script", "style"], page: Page, headers: Iterable[str]) -> dict[str, str] | None:
+    """The attributes with which the page's policies admit a new inline element, or None if they do not."""
+    metas = page.tree.select("meta[http-equiv=content-security-policy i]")
+    names = (f"{tag}-src-elem", f"{tag}-src", "default-src")
     attributes: dict[str, str] = {}
-    for policy in ",".join(policies).split(","):
+    for policy in ",".join([*headers, *(meta.attr("content") or "" for meta in metas)]).split(","):
         stated = (directive.split() for directive in reversed(policy.split(";")))
         sources = {words[0].lower(): " ".join(words[1:]) for words in stated if words}
-        allowed = next((sources[name] for name in _FOR_SCRIPTS if name in sources), "'unsafe-inline'")
+        allowed = next((sources[name] for name in names if name in sources), "'unsafe-inline'")
         if nonce := re.search(r"'nonce-([\w+/=-]+)'", allowed):
             if attributes.setdefault("nonce", nonce[1]) != nonce[1]:
                 return None

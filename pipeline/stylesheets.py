@@ -12,26 +12,32 @@ from pipeline.origin_cache import OriginCache
 
 LARGEST = 5_000_000
 SECONDS = 8.0
-AT_ONCE = 8
+AT_ONCE = 16
 
 
 class Stylesheets:
     def __init__(self, client: httpx.AsyncClient, cache: OriginCache) -> None:
         self._client, self._cache, self._flights = client, cache, Flights()
 
-    async def get(self, urls: list[str], user_agent: str) -> dict[str, Sheet | None]:
-        """None stands for a sheet that could not be had; the browser can still ask for it."""
+    async def get(
+        self, urls: list[str], user_agent: str, *, private: bool = False
+    ) -> dict[str, Sheet | None]:
+        """None stands for a sheet that could not be had; the browser can still ask for it.
+
+        One that does not exist is empty, except for a `private` page: with cookies it might be found.
+        """
         slots = asyncio.Semaphore(AT_ONCE)
         deadline = asyncio.get_running_loop().time() + SECONDS
 
         async def one(url: str) -> Sheet | None:
             try:
                 async with asyncio.timeout_at(deadline), slots:
-                    return await self._flights.share(
+                    sheet = await self._flights.share(
                         f"{url} {user_agent}", lambda: self._fetch(url, user_agent)
                     )
             except (*FETCH_ERRORS, ValueError):
                 return None
+            return None if private and sheet and not sheet.data else sheet
 
         return dict(zip(urls, await asyncio.gather(*map(one, urls)), strict=True))
 

@@ -28,6 +28,9 @@ from extractors.screen import Screen, Widths
 PHONE, WORTH_PINNING = 600, 15_000
 """On a narrower screen than this, more characters of CSS than that lose their layouts for other screens."""
 
+WORTH_INLINING = 40_000
+"""Smaller sheets stay linked where they may, since the browser keeps them for the site's other pages."""
+
 
 @dataclass(frozen=True, slots=True)
 class Styles:
@@ -44,22 +47,28 @@ def wanted_sheets(page: Page, have: Mapping[str, Sheet | None]) -> list[str]:
 
 
 def inline_styles(page: Page, sheets: Mapping[str, Sheet | None]) -> Styles:
-    """A sheet that is missing stays linked, and then nothing goes that it might use or show."""
+    """A sheet that is missing stays linked, and then nothing goes that it might use or show.
+
+    A page that never had scripts loses only the rules that cannot match.
+    """
+    stripped = "scripts" in page.settings.filters
+    if not stripped and sum(len(sheet.data) for sheet in sheets.values() if sheet) < WORTH_INLINING:
+        return Styles(None, {})
     page.tree.remove("template:not([shadowrootmode])")
     sources = Reader(page, sheets).sources()
     complete = all(source.items is not None for source in sources)
     owners = [source.owner for source in sources if source.items is not None]
     screen, matcher = Screen.of(page), Matcher(page.tree)
-    chosen = [matching(source.items, matcher, ANY_WIDTH) for source in sources if source.items is not None]
-    widths = _widths(page, screen, chosen) if complete else ANY_WIDTH
-    if widths != ANY_WIDTH:
+    widths = ANY_WIDTH if stripped else None
+    chosen = [matching(source.items, matcher, widths) for source in sources if source.items is not None]
+    if stripped and complete and (widths := _widths(page, screen, chosen)) != ANY_WIDTH:
         chosen = [matching(items, matcher, widths) for items in chosen]
     for owner in owners:
         owner.clear()
 
     with_pictures = "images" not in page.settings.filters
     cascade = Cascade(_rules(chosen, screen), matcher, SHOWING | SIZING if with_pictures else SHOWING)
-    hidden = unstick(page, cascade)
+    hidden = unstick(page, cascade) if stripped else {}
     menu = unreachable_links(page, hidden)
     if complete and hidden:
         drop_bulk(page, hidden, cascade)

@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Comment, Element, Namespace
+from turbohtml import Element, Namespace
 from turbohtml.clean import minify_css_inline
 
 from extractors.css.selectors import NAME
@@ -39,7 +39,6 @@ _CLASS = re.compile(rf"\.({NAME})")
 _HASH = re.compile(rf"#({NAME})")
 _ATTRIBUTE = re.compile(r"(?:\[|attr\()\s*([-\w]+)")
 _CLASS_TEST = re.compile(r"""\[\s*class\s*([~|^$*]?)=\s*["']?([^\]"']*)""", re.IGNORECASE)
-_KEEPS_SPACE = re.compile(r"white-space(-collapse)?:\s*(pre|break-spaces|var)", re.IGNORECASE)
 
 
 def slim(page: Page) -> None:
@@ -51,7 +50,6 @@ def slim(page: Page) -> None:
     _slim_drawings(page, css, known)
     if known:
         _slim_attributes(page, css)
-    _slim_text(page, css, known)
 
 
 def _slim_attributes(page: Page, css: str) -> None:
@@ -117,9 +115,3 @@ def _slim_drawings(page: Page, css: str, known: bool) -> None:
 
 def _ids(element: Element) -> list[str]:
     return [one.attr("id") or "" for one in element.iter_elements(include_self=True) if "id" in one.attrs]
-
-
-def _slim_text(page: Page, css: str, known: bool) -> None:
-    """Comments go, and indentation where nothing can make it show."""
-    for node in [node for node in page.tree.descendants if isinstance(node, Comment)]:
-        node.decompose()

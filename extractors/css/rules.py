@@ -21,8 +21,8 @@ _LONG_UNPREFIXED = re.compile(
 )
 
 
-def matching(items: Items, matcher: Matcher, widths: Widths) -> Items:
-    """Without what no element, in any state, on a screen of any of these widths, can match."""
+def matching(items: Items, matcher: Matcher, widths: Widths | None) -> Items:
+    """Without what no element can match in any state: on screens of these widths, or else in any medium."""
     kept: Items = []
     for item in items:
         if isinstance(item, str):
@@ -35,7 +35,7 @@ def matching(items: Items, matcher: Matcher, widths: Widths) -> Items:
                 chosen += [one for one in selectors if ":-" in one and one not in chosen]
                 kept.append(Block(",".join(chosen), item.items))
         elif keyword in GROUPS:
-            applies = holds(item.condition, widths) if keyword == "@media" else None
+            applies = holds(item.condition, widths) if widths and keyword == "@media" else None
             inner = [] if applies is False else matching(item.items, matcher, widths)
             if applies:
                 kept += inner

@@ -14,8 +14,8 @@ from extractors.settings import Quality
 AVIF, WEBP = "image/avif", "image/webp"
 LONGEST_SIDE = 16383  # WebP's limit, and below that of AVIF decoders
 STEP = {Quality.LOW: -10, Quality.MEDIUM: 0, Quality.HIGH: 18}
-BASE, PER_DOUBLING, PER_SPARE, SMALLEST, LARGEST = 42, 4.0, 22, 2**12, 2**19
-DRAWING_BONUS = 10
+BASE, PER_DOUBLING, PER_SPARE, SMALLEST, LARGEST = 36, 4.0, 22, 2**12, 2**19
+DRAWING_BONUS = 12
 
 
 def save(image: Image.Image, kind: str, **options: Any) -> Picture:
@@ -46,14 +46,14 @@ def lossy(image: Image.Image, quality: float, wanted: Wanted, *, sharp: bool = F
             image,
             "AVIF",
             quality=round(max(6, quality)),
-            speed=9 if wanted.hurry or area > 3e6 else 7 if area > 4e5 else 6,
+            speed=9 if area > 3e6 else 8 if wanted.hurry else 7 if area > 4e5 else 6,
             subsampling="4:4:4" if sharp else "4:2:0",
             max_threads=1,
             advanced={"color:tune": "ssim"},
         )
     if accepts(wanted, WEBP, image.size):
         effort = 1 if wanted.hurry else 4
-        return save(image, "WEBP", quality=min(90, max(5, quality * 1.2)), alpha_quality=70, method=effort)
+        return save(image, "WEBP", quality=min(90, max(5, quality * 1.4)), alpha_quality=70, method=effort)
     return paletted(image, wanted) if image.mode == "RGBA" else jpeg(image, quality, image.size)
 
 
@@ -67,7 +67,7 @@ def jpeg(image: Image.Image, quality: float, natural: Size) -> Picture:
         stated = exif.get_ifd(ExifTags.IFD.Exif)
         stated[ExifTags.Base.ExifImageWidth], stated[ExifTags.Base.ExifImageHeight] = natural
     options = {"exif": exif.tobytes()} if natural != image.size else {}
-    quality = round(min(90, max(25, quality + 8)))
+    quality = round(min(90, max(25, quality + 14)))
     return save(image, "JPEG", quality=quality, optimize=True, progressive=True, **options)
 
 

@@ -13,7 +13,7 @@ from extractors.page import Page
 from extractors.pictures.inline import is_large_data, shrink_embedded
 from extractors.pictures.srcset import candidates, slot_width, smallest_fitting
 from extractors.pictures.wanted import DENSITY, Shown
-from extractors.policy import admitted_script
+from extractors.policy import admitted
 from extractors.screen import Screen
 
 EAGER = 3
@@ -60,9 +60,7 @@ def load_hidden_pictures(page: Page, policies: Iterable[str]) -> None:
     """For a page that keeps its scripts: once it has loaded, so do the deferred pictures that it hides."""
     if page.tree.select_one(f"img[loading={DEFERRED}]") is None:
         return
-    metas = page.tree.select("meta[http-equiv=content-security-policy i]")
-    attributes = admitted_script([*policies, *(meta.attr("content") or "" for meta in metas)])
-    if attributes is not None:
+    if (attributes := admitted("script", page, policies)) is not None:
         page.head.append(Element("script", attributes, [Text(LOAD_HIDDEN)]))
 
 
@@ -100,7 +98,9 @@ def stated_box(image: Element, screen: Screen) -> Shown:
     if width > screen.width:
         width, height = screen.width, 0
     fixed = (screen.length(across, screen.width) or 0) >= SMALLEST_BOX
-    return Shown(math.ceil(width * screen.zoom), math.ceil(max(0, height) * screen.zoom), fixed)
+    # A stylesheet can overrule an attribute with `width: auto; max-width: 100%`.
+    least = 0 if style.get("width") or not fixed else math.ceil(screen.width * screen.zoom)
+    return Shown(math.ceil(width * screen.zoom), math.ceil(max(0, height) * screen.zoom), fixed, least=least)
 
 
 def _choose(offering: Element, box: Shown, screen: Screen, density: float) -> None:

@@ -56,8 +56,8 @@ def _raster(data: bytes, wanted: Wanted) -> Picture | None:
         shown = Shown(whole=True)
     natural = decode.natural_size(image)
     scale = needed_scale(natural, shown, wanted)
-    fitted = (max(1, round(natural[0] * scale)), max(1, round(natural[1] * scale)))
-    size = fitted if shown.fixed else natural
+    kept = min(1, max(scale, shown.least / natural[0])) if shown.fixed else 1
+    fitted, size = _scaled(natural, scale), _scaled(natural, kept)
     quality = encode.fineness(size, size[0] / fitted[0], wanted)
 
     moves = decode.is_animated(image)
@@ -70,7 +70,7 @@ def _raster(data: bytes, wanted: Wanted) -> Picture | None:
     modern = any(encode.accepts(wanted, kind, size) for kind in (encode.AVIF, encode.WEBP))
     by_exif = size[0] / fitted[0] > (MOST_SPARE if modern else 1)
     was_jpeg = image.format == "JPEG"
-    still = decode.pixels(image, scale if shown.fixed or by_exif else 1)
+    still = decode.pixels(image, scale if by_exif else kept)
     drawing = not was_jpeg and decode.is_drawing(still)
     if wanted.grey:
         still = still.convert("LA" if still.mode == "RGBA" else "L").convert(still.mode)
@@ -94,6 +94,10 @@ def _drawing(still: Image.Image, size: Size, quality: float, wanted: Wanted) -> 
     elif fitted is not still or not choices:
         choices.append(encode.paletted(fitted, wanted))
     return min(choices, key=lambda choice: len(choice.data))
+
+
+def _scaled(size: Size, scale: float) -> Size:
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
 def _resized(image: Image.Image, size: Size) -> Image.Image:

@@ -20,6 +20,8 @@ class Shown:
     """Whether only a piece shows at a time, as of a sprite sheet, so that every pixel may count."""
     linked: bool = False
     """Whether the page leads to the original, so that an animation may be stilled."""
+    least: int = 0
+    """The natural width under which it might not be `fixed` after all."""
 
     def merged(self, other: "Shown") -> "Shown":
         """What satisfies two uses of one picture."""
@@ -29,6 +31,7 @@ class Shown:
             self.fixed and other.fixed,
             self.whole or other.whole,
             self.linked and other.linked,
+            max(self.least, other.least),
         )
 
 

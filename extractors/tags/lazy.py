@@ -9,6 +9,8 @@ from extractors.tags.links import is_web
 
 _LATE_SOURCE = re.compile(r"(data-)?(.*-)?(lazy|src|original|echo|url|lazyload|lazysrc|original-?src)(-src)?")
 _LATE_SET = re.compile(r"data-(.*-)?(src-?set|original-set)")
+_LATE_BACKGROUND = ("data-bg", "data-background", "data-background-image", "data-bg-src")
+_PICTURE_FILE = re.compile(r"""(?:url\(["']?)?([^\s"'()\\]*/[^\s"'()\\/]+)(?:["']?\))?""")
 _NOT_SHOWN = re.compile("fallback|error|hover|zoom|large|full|pin|share|href|link|mask|placeholder")
 _LAZY_CLASS = re.compile(r"lazy(-?load(ing)?)?|lazy-hidden|js-lazy.*|b-lazy|lozad", re.IGNORECASE)
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|\s+([^,]*),?|$)")
@@ -21,6 +23,8 @@ def resolve_lazy(page: Page) -> None:
         _drop_twin(fallback)
     for element in page.tree.select("img, source, iframe, video, audio"):
         _promote(element)
+    for element in page.tree.select(",".join(f"[{name}]:not(img)" for name in _LATE_BACKGROUND)):
+        _promote_background(element)
 
 
 def best_source(image: Element, width: int) -> str:
@@ -59,6 +63,12 @@ def _is_twin(image: Element, fallback: Element) -> bool:
     return waits and any(
         (twin.attr("alt") or "") == (image.attr("alt") or "") for twin in fallback.select("img")
     )
+
+
+def _promote_background(element: Element) -> None:
+    value = next(filter(None, map(element.attr, _LATE_BACKGROUND)), "")
+    if found := _PICTURE_FILE.fullmatch(value.strip()):
+        element.attrs["style"] = f'{element.attr("style") or ""};background-image:url("{found[1]}")'
 
 
 def _promote(element: Element) -> None:

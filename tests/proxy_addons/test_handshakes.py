@@ -20,11 +20,12 @@ def connect(user="ann", host="a.test", agent=CHROME, intercept=True):
     return SimpleNamespace(exchange=exchange, request=SimpleNamespace(host=host, port=443))
 
 
-def handshake():
+def handshake(error=None):
     visitor = Visitor(peername=("127.0.0.1", 1), sockname=("127.0.0.1", 2))
     visitor.user = "ann"
     return SimpleNamespace(
-        context=SimpleNamespace(client=visitor, server=SimpleNamespace(address=("a.test", 443)))
+        conn=SimpleNamespace(error=error),
+        context=SimpleNamespace(client=visitor, server=SimpleNamespace(address=("a.test", 443))),
     )
 
 
@@ -39,12 +40,21 @@ def test_further_connections_wait_for_the_first_handshake():
         addon = Handshakes()
         assert not await is_held(addon, connect())
         second = await is_held(addon, connect())
-        addon.tls_failed_client(handshake())
-        assert not await is_held(addon, connect())
-        assert not second.done()
         addon.tls_established_client(handshake())
         await asyncio.wait_for(second, 30)
         assert not await is_held(addon, connect())
+
+    asyncio.run(run())
+
+
+def test_a_browser_that_doubts_the_certificate_is_not_held_again():
+    async def run():
+        addon = Handshakes()
+        await addon.http_connect(connect())
+        second = await is_held(addon, connect())
+        addon.tls_failed_client(handshake("The client does not trust the proxy's certificate"))
+        await asyncio.wait_for(second, 30)
+        assert [await is_held(addon, connect()) for _ in range(2)] == [None, None]
 
     asyncio.run(run())
 

@@ -75,7 +75,7 @@ def test_the_layout_is_that_of_the_original(phone, origin, level):
         image(),
         image("width=120"),
         image("class=fluid"),
-        image("width=300 class=auto"),
+        image("width=100 class='auto fluid'"),
         image("class=tall"),
     ]
     images.append(image(f"srcset='{origin.add(PHOTO, 'image/jpeg')} 1200w' sizes=200px"))

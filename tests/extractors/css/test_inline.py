@@ -112,6 +112,42 @@ def test_an_embedded_icon_font_is_cut():
     assert len(css_of(inlined(css))) < len(uri) / 5
 
 
+HEAVY = "@media print{p{color:red}}.shut{display:none}" + "".join(f".n{n}{{top:0}}" for n in range(4000))
+
+
+def at_lean(body, css=HEAVY):
+    return tree_of(LINK + body, "lean", sheets={SHEET: css}, foot="/settings")
+
+
+def test_at_lean_a_page_without_scripts_loses_only_rules_that_cannot_match():
+    tree = at_lean("<main class=shut data-x=1>Shut</main><script type=application/ld+json>{}</script>")
+    assert css_of(tree) == "@media print{p{color:red}}.shut{display:none}"
+    assert tree.select_one("main").html == '<main class="shut" data-x="1">Shut</main>'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<script src=a.js></script>",
+        "<b onclick=go()></b>",
+        "<iframe src=/frame></iframe>",
+        "<meta http-equiv=Content-Security-Policy content='style-src https:'>",
+    ],
+)
+def test_at_lean_sheets_stay_linked_if_a_script_or_policy_needs_them(body):
+    assert at_lean(body).select_one("link").attr("href") == SHEET
+
+
+def test_at_lean_a_light_sheet_stays_linked():
+    assert at_lean("", "p{color:red}").select_one("link")
+
+
+def test_at_lean_an_embedded_text_face_goes():
+    face = data_uri(font("Gazette", range(0x20, 0x17F)), "font/ttf")
+    tree = tree_of(f"<style>@font-face{{src:url({face})}}p{{top:0}}</style><script>go()</script>", "lean")
+    assert css_of(tree) == "@font-face{src:url(data:font/woff2;base64,)}p{top:0}"
+
+
 @given(
     st.lists(st.sampled_from([*"{}();:,\"'\\[] \n&", "p", "@media", "@import", "url(", "/*", "*/", "top:0"]))
 )

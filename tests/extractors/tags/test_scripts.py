@@ -1,7 +1,9 @@
 import pytest
 
 from extractors.levels import Level
-from extractors.policy import admitted_script, scriptless_policy
+from extractors.page import Page
+from extractors.policy import admitted, scriptless_policy
+from extractors.settings import Settings
 from tests.samples import PROSE, css_of, rewritten, tree_of
 
 
@@ -42,6 +44,7 @@ def test_a_form_can_still_be_sent(inside, buttons):
         "<div id=root></div>",
         "<noscript>You need to enable JavaScript to run this app.</noscript><div id=app></div>",
         "<h1>Just a moment...</h1>",
+        f"<div id=feed></div><div class=site-footer><img src=logo.png>{PROSE}{PROSE}</div>",
     ],
 )
 def test_an_empty_shell_keeps_its_scripts(body):
@@ -77,7 +80,12 @@ def test_the_policy_keeps_what_protects_the_site():
     ],
 )
 def test_pared_adds_a_script_only_where_the_page_admits_it(policies, attributes):
-    assert admitted_script(policies) == attributes
+    assert admitted("script", Page.parse("", "", Settings()), policies) == attributes
+
+
+@pytest.mark.parametrize("value", ["/img/hero.jpg", "url('/img/hero.jpg')"])
+def test_a_lazy_background_is_resolved(value):
+    assert "url(/img/hero.jpg)" in tree_of(f'<div data-bg="{value}"></div>').select_one("div").attr("style")
 
 
 def test_a_legacy_page_still_sends_its_own_encoding():
