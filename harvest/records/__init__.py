@@ -38,10 +38,14 @@ def find_records(page: Parsed, like: Shape | None = None) -> Listing:
     best = lists.best(None, furniture)
     stated = _stated(body, known or best)
     # A list that is really the page's regions hides the remark in one of its items.
-    shown = _stated(body, None).shown if best and best.is_motley and not known else stated.shown
+    shown = stated.shown
+    if best and not known and (best.is_motley or (shown is None and len(best.items) < 4)):
+        shown = _stated(body, None).shown
     if shown is not None and (counted := lists.best(shown, furniture)) is not best:
         best, stated = counted, _stated(body, known or counted)
-    chosen = None if shown == 0 and not known else _choose(known, best, like, stated)
+    chosen = (
+        None if shown == 0 and best and best.is_motley and not known else _choose(known, best, like, stated)
+    )
     if chosen is None:
         stated = _stated(body, None)
         records = [] if stated.empty or like else _between_separators(body)

@@ -112,7 +112,7 @@ def split_number(text: str) -> tuple[int | None, str]:
 def counts(numbers: Sequence[int | None]) -> bool:
     """Whether they go up in ones, but for new starts and a few gaps."""
     known = [number for number in numbers if number is not None]
-    if len(known) < len(numbers) or not known:
+    if len(known) < 0.9 * len(numbers) or not known:
         return False
     ones = sum(after == before + 1 for before, after in pairwise(known))
     restarts = sum(after <= min(before, 1) for before, after in pairwise(known))

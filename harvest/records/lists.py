@@ -113,7 +113,7 @@ def _repeats(path: Path, runs: list[Run]) -> Iterator[Repeat]:
             most[kind] = max(count, most.get(kind, 0))
     for kind, count in Counter(most).most_common(siblings.SAMPLE):
         tag = kind.partition(".")[0]
-        is_row = tag == "tr" and kind != "tr.1"
+        is_row = tag == "tr" and kind not in ("tr.1", siblings.NOTE)
         found: list[Repeat | None] = []
         if tag in _SEPARATORS and count > (tag == "br"):
             found = [_made(Repeat(path, tag, siblings.between(runs, kind)))]
@@ -171,12 +171,25 @@ def _matching(path: Path, runs: list[Run], shape: Shape) -> Repeat | None:
     return max(fresh, key=lambda each: each.score, default=None)
 
 
+def _is_own_row(kind: str, row: Node, shape: Shape) -> bool:
+    """A lone cell is a message, unless it has the class of one of the records' columns."""
+    if kind == "tr.1":
+        return any(part.startswith(".") and part in shape.parts for part in parts_of(row)) and not row.select(
+            "[colspan]"
+        )
+    return kind != siblings.NOTE
+
+
 def _kinds_like(runs: list[Run], every: set[str], shape: Shape) -> set[str]:
     """A query may choose a table's columns, and a lone record may show another of its classes first."""
     tag, _, name = shape.tag.partition(".")
     firsts = {kind: node for run in reversed(runs) for kind, node in reversed(run) if kind in every}
     if tag == "tr":
-        wide = [kind for kind in firsts if kind not in shape.followers and (kind != "tr.1" or name == "1")]
+        wide = [
+            kind
+            for kind, row in firsts.items()
+            if kind not in shape.followers and _is_own_row(kind, row, shape)
+        ]
         usual = sorted(wide, key=lambda kind: (len(_members(runs, {kind})), int(kind[3:])))
         return {shape.tag} if shape.tag in firsts else set(usual[-1:])
     parts = frozenset(shape.parts)

@@ -93,11 +93,16 @@ def number(records: list[Record], counted: bool) -> list[Record]:
         if (identity.may_count(name, first) if is_column else first) and runs([found for found, _ in split]):
             return [
                 Record(r.text, r.fields, r.links, r.identity, words_of(r.fields | {name: rest}), name)
-                for r, (_, rest) in zip(records, split, strict=True)
+                if found is not None
+                else r
+                for r, (found, rest) in zip(records, split, strict=True)
             ]
     if filled:
         return records
     split = [identity.split_number(record.text) for record in records]
     if not runs([found for found, _ in split]):
         return records
-    return [replace(record, unnumbered=rest) for record, (_, rest) in zip(records, split, strict=True)]
+    return [
+        r if found is None else replace(r, unnumbered=rest)
+        for r, (found, rest) in zip(records, split, strict=True)
+    ]

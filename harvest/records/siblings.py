@@ -16,6 +16,9 @@ type Run = list[tuple[str, Node]]
 
 TEXT = "#text"
 HEADING = "#heading"
+NOTE = "tr.0"
+"""A row of a label and one cell across the rest, such as a description under its record."""
+
 SAMPLE = 40
 _PASSING = re.compile(
     r"\d|odd|even|first|last|active|current|selected|^alt|highlight|featured|clearfix|^(is|has|no|ng|js)-",
@@ -112,7 +115,10 @@ def _shows(node: Node) -> bool:
 def _kind(element: Element, uses: Counter[tuple[str, str]]) -> str:
     tag = element.tag
     if tag == "tr":
-        return HEADING if is_heading(element) else f"tr.{len(cells_of(element))}"
+        if is_heading(element):
+            return HEADING
+        cells = cells_of(element)
+        return NOTE if len(cells) == 2 and cells[1].attr("colspan") else f"tr.{len(cells)}"
     name = max(classes_of(element), key=lambda name: uses[tag, name], default="")
     return f"{tag}.{name}" if name else tag
 
