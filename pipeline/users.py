@@ -58,7 +58,8 @@ def _read(session: Session, user: str) -> Preferences:
 
 
 def _from_stored(stored: dict[str, Any]) -> Preferences:
-    """A filter may have been uninstalled since it was chosen."""
+    """A filter may have been uninstalled since it was chosen, and a newer process may know more keys."""
+    stored = {key: value for key, value in stored.items() if key in Preferences.model_fields}
     filters = {name: on for name, on in stored.get("filters", {}).items() if name in filter_names()}
     return Preferences.model_validate(stored | {"filters": filters})
 

@@ -21,6 +21,7 @@ PLAIN_SECONDS = 3600
 _SECURE_FLAG = re.compile(r";\s*secure\s*(=[^;]*)?(?=;|$)", re.IGNORECASE)
 _NEEDS_THE_FLAG = re.compile(r";\s*(samesite\s*=\s*none|partitioned)\s*(?=;|$)", re.IGNORECASE)
 _NAMES_HTTPS = re.compile(r"\b(upgrade-insecure-requests|form-action)[^;,]*", re.IGNORECASE)
+_LINK = re.compile(r'(?<=href=")https://[^"]*')
 _BRIDGED = "bridged"
 
 
@@ -62,6 +63,8 @@ class Bridge:
             return
         policies = flow.response.headers.get_all("content-security-policy")
         flow.response.headers.set_all("content-security-policy", [_NAMES_HTTPS.sub("", p) for p in policies])
+        if flow.exchange.answered:
+            flow.response.text = _LINK.sub(lambda link: onto_bridge(link[0]), flow.response.text or "")
         if flow.error and request.port != 443 and "does not speak TLS" in flow.error.msg:
             self.board.put([("no-tls", flow.exchange.user, request.host, request.port)], True, PLAIN_SECONDS)
             flow.notify(notices.NO_TLS, link=(f"http://{request.host_header}{request.path}", "Open it"))

@@ -44,9 +44,8 @@ _OLDER = dict.fromkeys(_BLOCKS.split(), "div") | {
     "ins": "u",
     "mark": "b",
 }
-_UNSEEN = (
-    "script, style, template, svg, datalist, dialog:not([open]), iframe, [hidden]:not(input, :has(input, h1))"
-)
+_UNSEEN = "script, style, template, svg, datalist, dialog:not([open]), iframe"
+_HIDDEN = "[hidden]:not(input, :has(input, h1))"
 _INPUTS = ("text", "password", "checkbox", "radio", "submit", "reset", "file", "hidden", "image")
 _ADDRESSES = {"a": "href", "area": "href", "img": "src", "form": "action"}
 _IN_ADDRESSES = "!#$%&'()*+,/:;=?@[]"
@@ -60,6 +59,9 @@ def write_simple(page: Page) -> bytes:
     body = page.body
     _spell_out(page)
     body.remove(_UNSEEN)
+    # A page that is mostly hidden was to be shown by its scripts.
+    if 2 * sum(len(hidden.text) for hidden in body.select(f"{_HIDDEN}:not([hidden] *)")) < len(body.text):
+        body.remove(_HIDDEN)
     for image in body.select("img"):
         _fit(image, page.settings.width)
     for control in body.select("input, button"):

@@ -21,6 +21,7 @@ _SERVICES = {
     "/slides": ("Slides", "published decks, and your notes on them"),
     "/crawl": ("Crawl", "every record behind a site's search form"),
     "/dedup": ("Merge", "several lists of records, without duplicates"),
+    "/wrappers": ("Wrappers", "teach pared by example to turn a site into a table"),
     "/jobs": ("Jobs", "their progress and results"),
     "/admin": ("Dashboard", "for the operator"),
 }

@@ -13,5 +13,5 @@ def test_a_lan_gets_a_qr_code_of_the_portal_and_the_fingerprint(tmp_path):
         text, url = greeting(config, listener), portal_url(listener)
     drawn = [line for line in text.splitlines() if line.startswith("█")]
     rows = [[DARK_HALVES[sign][half] for sign in line[2:-2]] for line in drawn for half in (0, 1)]
-    assert rows[2:-3] == [list(row) for row in segno.make(url, micro=False).matrix]
+    assert rows[2:-1] == [list(row) for row in segno.make(url, micro=False).matrix]
     assert Authority(tmp_path).fingerprint in text

@@ -7,7 +7,7 @@ from extractors.sealed import gate_path
 from portal.gateway import typed_url
 from store.authority import Authority
 from tests.origin import Origin, certificate_for
-from tests.running import PHONE, Pared
+from tests.running import PHONE
 from tests.samples import opened, photo, saved
 
 STORY = "".join(
@@ -146,10 +146,3 @@ def test_failures_are_explained(gateway, origin, tmp_path):
         refused = gateway(impostor.add(page()))
         assert "certificate is not valid" in refused.text and "without encryption" not in refused.text
         assert not impostor.seen
-
-
-def test_destination_rules_hold(tmp_path, origin):
-    url = origin.add(page())
-    with Pared(tmp_path, local=False) as guarded:
-        got = guarded.portal().get(gate_path("/go/reader", url))
-    assert got.status_code == 403 and "not allowed" in got.text and not origin.asked(url)

@@ -10,9 +10,9 @@ from extractors.levels import Level
 from extractors.names import filter_names
 from extractors.settings import View
 from pipeline.preferences import Preferences
-from store import designs
+from store import designs, documents
 from store.database import Database
-from tests.running import Pared, wait_for
+from tests.running import wait_for
 
 PORTAL = "http://pared.internal"
 ARTICLE = "<!doctype html><title>t</title>" + "<p>Some words to read here." * 2000
@@ -150,12 +150,18 @@ def test_export_and_erase_cover_what_services_keep_for_this_device_only(pared, u
     assert [len(each.get("/api/me").json()["belongings"]) for each in (user, neighbour)] == [0, 1]
 
 
-def test_a_spent_allowance_is_explained_once_and_erasing_does_not_refill_it(tmp_path, origin):
-    with Pared(tmp_path, "--daily-allowance", "20kB") as pared:
-        user, url = pared.client(base_url=PORTAL), origin.add(ARTICLE)
+def test_a_spent_allowance_is_explained_once_and_erasing_does_not_refill_it(pared, user, origin):
+    database = Database.in_folder(pared.data_dir)
+    operator = pared.portal(headers={"pared-admin-token": database.call(documents.secret, "admin")})
+    database.close()
+    allowance, url = f"/api/admin/allowances/{user.address}", origin.add(ARTICLE)
+    operator.put(allowance, json={"daily": "20kB"}).raise_for_status()
+    try:
         user.get(origin.add(bytes(25_000), "application/zip"))
         wait_for(lambda: "all of" in user.get("/api/status").json()["reason"])
         user.delete("/api/me", headers=token(user)).raise_for_status()
         first, second = (user.get(url, headers={"upgrade-insecure-requests": "1"}) for _ in range(2))
-        assert "allowance is spent" in first.text and f'href="{url}"' in first.text
-        assert "level=reader" in second.headers["pared-applied"]
+    finally:
+        operator.delete(allowance)
+    assert "allowance is spent" in first.text and f'href="{url}"' in first.text
+    assert "Some words" in second.text

@@ -1,5 +1,6 @@
 import base64
 import http.client
+import socket
 import ssl
 
 import httpx
@@ -33,7 +34,8 @@ def closed(tmp_path_factory, origin_ca):
     folder = tmp_path_factory.mktemp("closed")
     add_logins(folder)
     own = certificate_for(origin_ca, "localhost", folder / "own.pem")
-    with Pared(folder, "--require-login", "--tls-cert", own, "--origin-ca", origin_ca.file) as proxy:
+    flags = ["--require-login", "--tls-cert", own, "--allow-destination", "127.0.0.1"]
+    with Pared(folder, *flags, "--origin-ca", origin_ca.file, local=False) as proxy:
         yield proxy
 
 
@@ -121,6 +123,14 @@ def test_proxy_and_portal_are_reached_over_tls(closed, origin, origin_ca):
 )
 def test_what_needs_no_login_on_loopback(closed, path, status):
     assert httpx.get(closed.url + path, trust_env=False).status_code == status
+
+
+def test_the_gateway_obeys_the_rules_on_destinations_after_a_redirect_too(closed, origin):
+    with socket.create_server(("127.0.0.9", 0)) as private:
+        url = f"http://127.0.0.9:{private.getsockname()[1]}/"
+        for start in (url, origin.add("", "text/html", 302, location=url)):
+            got = closed.portal(auth=ANN).get("/go", params={"url": start}, follow_redirects=True)
+            assert got.status_code == 403 and "not allowed" in got.text
 
 
 def test_a_browser_logs_in_where_that_is_optional(pared, chromium, origin):

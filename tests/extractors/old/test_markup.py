@@ -22,6 +22,8 @@ def simple(markup, **options):
         ("<img data-src=/a.jpg width=720 height=400>", '<img width="360" height="200" src="/a.jpg" alt="">'),
         ("<p><img src=/logo.svg alt=Logo>", "<p>Logo</p>"),
         ("<base href=http://b.test/c/><a href=d>On</a>", '<a href="http://b.test/c/d">On</a>'),
+        ("<p>The story<p hidden>Menu</p><p>goes on", "<p>The story</p><p>goes on</p>"),
+        ("<p>Wait<p hidden>The whole story", "<p>The whole story</p>"),
         ("<pre> a\n  &lt;b></pre>", "<pre> a\n  &lt;b&gt;</pre>"),
         (
             "<noscript><p>Turn them on</noscript><script src=/a></script><div id=root></div>",
