@@ -9,12 +9,12 @@ import webencodings
 from extractors.addresses import INLINE
 from extractors.ads.blocker import load_blocker
 from extractors.ads.removal import remove_ads
-from extractors.css import inline_styles, slim, wanted_sheets
+from extractors.css import inline_styles, reduce_embedded_files, slim, wanted_sheets
 from extractors.document import HTML, TEXT, XHTML, Document, Missing, Rewritten, Sheet
 from extractors.filters import apply_filters
 from extractors.finish import MARK, write_page
 from extractors.maps.entry import overview_settings, show_display, show_overview
-from extractors.needs import is_shell, is_transaction
+from extractors.needs import is_shell, is_static, is_transaction
 from extractors.page import Page
 from extractors.pictures.markup import fit_pictures, load_hidden_pictures
 from extractors.policy import scriptless_policy
@@ -108,7 +108,7 @@ def _as_page(
     if "scripts" in filters:
         result.policy = scriptless_policy([*document.policies, *_take_meta_policies(page)])
     apply_filters(page)
-    styled = "scripts" in filters and "reader" not in filters
+    styled = "reader" not in filters and ("scripts" in filters or is_static(page, document.policies))
     if styled and sheets is not None and (wanted := wanted_sheets(page, sheets)):
         return Missing(wanted)
     if "pictures" in filters and "images" not in filters:
@@ -119,6 +119,9 @@ def _as_page(
         styles = inline_styles(page, sheets or dict.fromkeys(wanted_sheets(page, {})))
         result.shown |= styles.shown
         result.glyphs = styles.glyphs
+    if "scripts" not in filters:
+        reduce_embedded_files(page, document.policies)
+    elif styled:
         slim(page)
     spared = any(now < then for now, then in zip(_footprint(page), before, strict=True))
     result.needed = spared or page.links > 0 or bool(settings.part or settings.switched_on)

@@ -25,7 +25,7 @@ from pipeline.surveys import Surveys
 from pipeline.workers import Workers
 from store.cache import Cache
 
-MOST_SHEETS = 100
+MOST_SHEETS = 200
 IMPORT_DEPTH = 4
 
 
@@ -71,7 +71,7 @@ class Pipeline:
                 return result
             sheets |= dict.fromkeys(result.sheets)
             if self._sheets and depth < IMPORT_DEPTH and len(sheets) <= MOST_SHEETS:
-                sheets |= await self._sheets.get(result.sheets, user_agent)
+                sheets |= await self._sheets.get(result.sheets, user_agent, private=delivery.private)
         raise AssertionError("a rewrite that cannot have stylesheets asks for none")
 
     async def picture(
