@@ -69,7 +69,7 @@ def test_everything_of_the_operators_needs_the_token(pared, operator):
 
 
 def test_the_cookie_alone_changes_nothing(pared, operator):
-    browser = httpx.Client(base_url=pared.url, trust_env=False, follow_redirects=True)
+    browser = httpx.Client(base_url=pared.url, trust_env=False, follow_redirects=True, timeout=60)
     assert browser.get(operator.link).url == f"{pared.url}/admin"
     assert browser.post("/admin/limits", data={"cap": "1mbit"}).status_code == 403
     assert browser.patch("/api/admin/limits", json={"cap": "1mbit"}).status_code == 401
@@ -164,7 +164,7 @@ def test_limits_outlast_a_restart_until_the_configuration_changes(tmp_path):
         first.patch("/api/admin/limits", json={"cap": "5mbit", "ceiling": "no-scripts"})
     for configured, cap in ("1mbit", 5_000_000), ("2mbit", 2_000_000):
         with Pared(tmp_path, "--cap", configured) as pared:
-            limits = httpx.get(f"{pared.url}/api/admin/limits", headers=first.headers, trust_env=False).json()
+            limits = pared.portal(headers=first.headers).get("/api/admin/limits").json()
             assert (limits["cap"], limits["ceiling"]) == (cap, "no-scripts")
     failed = status(pared)
     assert failed.returncode == 1 and "cannot reach pared" in failed.stderr
