@@ -2,7 +2,7 @@
 
     python -m benchmarks.sweep FOLDER [--filter-list FILE]...
 
-It reads WARC files, JSON Lines with "url" and "html", and tar files with an index.json whose rows have "file",
+It reads WARC files, JSON Lines with "url" and "html", and tar files whose index.json has rows with "file",
 "url" and "decoded", the phrases that a right decoding shows.
 """
 

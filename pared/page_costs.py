@@ -27,7 +27,7 @@ from pared.archives import Capture
 from pipeline.bodies import Body, Delivery, Result, content_type
 from pipeline.codings import decode
 from pipeline.core import Pipeline
-from pipeline.uses import Use, use_of_type
+from pipeline.uses import FORBIDDEN_BY, Use, use_of_type
 from pipeline.workers import WorkError
 
 HEADERS = 600  # bytes of a request's and its response's headers
@@ -41,7 +41,6 @@ _NAMING = (
     ("video[src], audio[src], :is(video, audio) > source:first-of-type[src]", "src", Use.MEDIA),
     ("video[poster]", "poster", Use.PICTURE),
 )
-_FORBIDDEN_BY = {Use.PICTURE: "images", Use.SCRIPT: "scripts", Use.MEDIA: "media"}
 
 
 def named_by(page: Page) -> dict[str, Use]:
@@ -124,7 +123,7 @@ class Scales:
             seen.add(url)
             use = use_of_type(capture.media_type) if named_as is Use.UNKNOWN else named_as
             is_ad = "ads" in filters and self._blocker.blocks(url, page.url, use)
-            if is_ad or _FORBIDDEN_BY.get(use) in filters:
+            if is_ad or FORBIDDEN_BY.get(use) in filters:
                 continue
             yield url, use
             if use is Use.STYLE:

@@ -5,21 +5,24 @@ import signal
 import socket
 import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing, suppress
 
 from OpenSSL import SSL
+from sqlalchemy.exc import SQLAlchemyError
 
 from pared.config import Config
 from pared.faults import StopError
-from pared.listening import greeting, listen
+from pared.listening import greeting, listen, portal_url
 from pared.news import Team
 from pared.process import prepare_process
+from pared.storage import open_database
 from pared.supervisor import supervise
 from pared.wiring import open_services
 from portal.door import Door
 from portal.services import Services
 from proxy_addons.chain import addons
 from proxy_addons.server import Server
+from store import documents
 
 
 def run(config: Config) -> None:
@@ -28,7 +31,8 @@ def run(config: Config) -> None:
             await until_stopped(ready, lifeline)
 
     def greet() -> None:
-        print(greeting(config, listener), file=sys.stderr, flush=True)
+        lines = f"{greeting(config, listener)}\n{_about_the_dashboard(config, listener)}"
+        print(lines, file=sys.stderr, flush=True)
 
     listener = listen(config)
     prepare_process(config)
@@ -36,6 +40,15 @@ def run(config: Config) -> None:
         asyncio.run(serve(Team(), greet, None))
     else:
         supervise(config.workers, listener, lambda *details: asyncio.run(serve(*details)), greet)
+
+
+def _about_the_dashboard(config: Config, listener: socket.socket) -> str:
+    """The token is printed only when it is made, to keep it out of later logs."""
+    with suppress(StopError, SQLAlchemyError), closing(open_database(config)) as database:
+        if database.call(documents.read, "secret", "admin") is None:
+            token = database.call(documents.secret, "admin")
+            return f"The operator's dashboard is at {portal_url(listener)}admin?token={token}"
+    return "`pared status --link` prints the link to the operator's dashboard."
 
 
 @asynccontextmanager

@@ -1,8 +1,10 @@
 """The filter lists in use, compiled once into a file that every process can load quickly."""
 
 import gzip
+import multiprocessing
 import zlib
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from extractors.ads.blocker import compile_rules
@@ -27,11 +29,17 @@ def compile_lists(data_dir: Path, named: Sequence[Path]) -> Path:
             raise ListError(f"cannot read the filter list {file}: {error.strerror}") from error
     compiled = data_dir / "compiled" / fingerprint([release(), *contents.values()])[:24]
     if not compiled.exists():
-        write_whole(compiled, compile_rules([rule for item in contents.items() for rule in rules_in(*item)]))
+        # In a process of its own, since the memory that it takes would not be given back.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as elsewhere:
+            write_whole(compiled, elsewhere.submit(_compile, contents).result())
         newest_first = sorted(compiled.parent.glob("[0-9a-f]*"), key=lambda file: -file.stat().st_mtime)
         for old in newest_first[8:]:
             old.unlink(missing_ok=True)
     return compiled
+
+
+def _compile(contents: dict[Path, bytes]) -> bytes:
+    return compile_rules([rule for item in contents.items() for rule in rules_in(*item)])
 
 
 def rules_in(file: Path | str, data: bytes) -> list[str]:

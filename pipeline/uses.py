@@ -19,6 +19,8 @@ class Use(StrEnum):
 
 
 DOCUMENTS = (Use.PAGE, Use.FRAME)
+FORBIDDEN_BY = {Use.PICTURE: "images", Use.SCRIPT: "scripts", Use.MEDIA: "media"}
+"""The filter under which a request of each use is refused."""
 _DESTINATIONS = {
     "document": Use.PAGE,
     "image": Use.PICTURE,

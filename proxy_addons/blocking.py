@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from extractors.addresses import ORIGINAL, host_of, part_url
 from extractors.ads.blocker import Blocker
 from pipeline.bodies import content_type
-from pipeline.uses import Use, use_of_type
+from pipeline.uses import FORBIDDEN_BY, Use, use_of_type
 from portal import notices
 from proxy_addons.exchange import Exchange, Flow
-
-_FORBIDDEN_BY = {Use.PICTURE: "images", Use.SCRIPT: "scripts", Use.MEDIA: "media"}
 
 
 @dataclass
@@ -33,7 +31,7 @@ class Blocking:
                 flow.notify(notices.AD_HOST, link=(part_url(exchange.url, ORIGINAL), "Open it all the same"))
             else:
                 _refuse(flow)
-        elif _FORBIDDEN_BY.get(exchange.use) in exchange.settings.filters:
+        elif FORBIDDEN_BY.get(exchange.use) in exchange.settings.filters:
             _refuse(flow)
 
     def responseheaders(self, flow: Flow) -> None:

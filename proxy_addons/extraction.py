@@ -132,6 +132,8 @@ class Extraction:
                 if not exchange.settings.changes_pages:
                     return Result(None)
                 return await self._page(exchange, response, body, delivery)
+        if exchange.reason and result.page.settings.level is not exchange.settings.level:
+            exchange.exempt = True  # It needs its scripts, so it is paced instead.
         exchange.settings, exchange.mapped = result.page.settings, result.page.mapped
         self._begin_visit(exchange, exchange.settings, result.page)
         self.visits.grant(exchange.user, result.page.embeds, ORIGINAL, PAGE_SECONDS)
