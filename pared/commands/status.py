@@ -10,7 +10,7 @@ from monitor.units import format_rate, format_size
 from pared.config import Config
 from pared.faults import StopError
 from pared.inputs import is_url, write_row
-from pared.options import configured
+from pared.options import STORE, configured
 
 ROWS = 10
 
@@ -18,7 +18,7 @@ app = typer.Typer()
 
 
 @app.command()
-@configured("port", "listen", "data_dir")
+@configured("port", "listen", *STORE)
 def status(
     config: Config,
     url: Annotated[str, typer.Option("--url", metavar="URL", help="A proxy on another machine.")] = "",
