@@ -147,6 +147,19 @@ def _form(rng: random.Random, method: str, action: str, button: str, wide: float
     return f"<form method={method} action='{action}'>{rows}{more}{press}</form>{menu}"
 
 
+def _small(rng: random.Random) -> str:
+    """One or two fields on a page of their own, with names that say nothing."""
+    names = ["".join(rng.choices("bdfgklmnprstvz", k=5)) for _ in range(rng.choice([1, 1, 2]))]
+    typed = (
+        f"{rng.choice(['', 'ZIP code', 'Number', 'City'])} <input name={rng.choice([*_TYPED, 'postcode'])}>"
+    )
+    fields = (
+        typed if rng.random() < 0.25 else "".join(_choice(rng, name, rng.random() < 0.3) for name in names)
+    )
+    press = rng.choice(["<input type=submit>", f"<button>{rng.choice(_NEUTRAL + _LOOKS[:6])}</button>"])
+    return f"<form method={rng.choice(['get', 'post'])} action='{rng.choice(_PLACES)}'>{fields}{press}</form>"
+
+
 def _switch(rng: random.Random) -> str:
     """A menu that changes how a page is shown, or jumps to another."""
     name = rng.choice(
@@ -180,6 +193,8 @@ def examples(rounds: int = 40) -> Iterator[tuple[str, Kind]]:
         yield _form(rng, "post", pick(_PLACES), pick(_NEUTRAL), 1), Kind.SEARCH
         yield _form(rng, pick(["post"] * 4 + ["get"]), pick(_PLACES), pick(_CHANGES), 0.2), Kind.OTHER
         yield _form(rng, "post", pick(_EDITS), pick([*_NEUTRAL, "Update", "Apply"]), 0.2), Kind.OTHER
+        yield _small(rng), Kind.SEARCH
+        yield _small(rng), Kind.SEARCH
         yield _switch(rng), Kind.OTHER
         if rng.random() < 0.5:
             amount = pick(["<input name=qty>", "<input name=address>", "<input name=card>", ""])

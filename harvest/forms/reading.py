@@ -1,8 +1,10 @@
 """The forms of a page, read from its tree."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import turbohtml
 from turbohtml import Element
 
 from harvest.forms.labels import Labels, caption
@@ -94,7 +96,9 @@ def _read_controls(
         elif name:
             control = _control(member, name, kind, labels)
             if kind == "hidden" and name.lower() == "_charset_":
-                control = replace(control, default=(charset.upper() if charset == "utf-8" else charset,))
+                control = replace(
+                    control, default=(turbohtml.parse(b"", encoding=charset).encoding or charset,)
+                )
             if kind == "radio" and control.default:
                 if (earlier := checked_radios.get(name)) is not None:
                     controls[earlier] = replace(controls[earlier], default=())
@@ -145,10 +149,15 @@ def _select(element: Element, field: Field) -> Field:
         )
     return replace(
         field,
-        options=tuple(Option(str(o.field_value), squeeze(o.attr("label") or o.text)) for o in enabled),
-        default=tuple(str(option.field_value) for option in chosen if not option.matches(":disabled")),
+        options=tuple(Option(_value(o), squeeze(o.attr("label") or o.text)) for o in enabled),
+        default=tuple(_value(option) for option in chosen if not option.matches(":disabled")),
         multiple=multiple,
     )
+
+
+def _value(option: Element) -> str:
+    given = option.attr("value")
+    return re.sub(r"[ \t\n\f\r]+", " ", option.text).strip(" ") if given is None else given
 
 
 def _typed_value(element: Element, kind: str) -> str:

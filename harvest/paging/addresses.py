@@ -50,10 +50,11 @@ def step(here: Request, there: Request) -> int | None:
     if moves := [new[name] - old[name] for name in new if old.get(name, new[name]) != new[name]]:
         return moves[0]
     if added := [new[name] for name in new if name not in old]:
-        return added[0] - (
-            next(iter(old.values())) if len(old) == len(new) == 1 else min(added[0] - 1, 1) if added[0] else 0
-        )
-    return -1 if old.keys() - new.keys() else None
+        if len(old) == len(new) == 1:
+            return added[0] - next(iter(old.values()))
+        # The second page is 2, or 1 where they count from 0.
+        return max(added[0] - 1, 1) if added[0] else 0
+    return -1 if old.keys() - new.keys() and is_same_list(here.url, there.url) else None
 
 
 def plain(url: str) -> str:

@@ -121,9 +121,12 @@ class Leads:
         names = [field.name for field in form.fields] + [button.name for button in form.buttons]
         if not shown and any(map(names_a_page, names)):
             return True
+        if "__VIEWSTATE" in names or any(field.type == "password" for field in shown):
+            # In ASP.NET one form holds the whole page, a box for logging in included.
+            return "__VIEWSTATE" in names
         if form.index not in self._kinds:
             self._kinds[form.index] = judge(features(form, tag, members))
-        return self._kinds[form.index] in (Kind.SEARCH, Kind.OTHER) or "__VIEWSTATE" in names
+        return self._kinds[form.index] in (Kind.SEARCH, Kind.OTHER)
 
 
 def _turns(button: Element, form: Form, request: Request) -> bool:

@@ -106,14 +106,13 @@ def _successor(numbers: list[_Number], here: Request) -> Lead | None:
         return marked[0] if marked else None
     # Nothing is marked: go by the addresses.
     ahead = [
-        (move, each)
+        (move, each.first, each.lead)
         for each in numbers
         if each.lead and each.first > 1 and (move := step(here, each.lead.request) or 0) > 0
     ]
-    nearest = min(ahead, key=lambda pair: pair[0], default=(0, None))[1]
-    is_behind = nearest and any(each.current and each.first >= nearest.first for each in numbers[-1:])
-    return (
-        nearest.lead
-        if nearest and nearest.lead and not is_behind and is_same_list(here.url, nearest.lead.request.url)
-        else None
-    )
+    if not ahead:
+        return None
+    move, number, lead = min(ahead, key=lambda each: each[0])
+    is_adjacent = move == 1 or number == 2 or any(0 < number - each.last < 3 for each in numbers)
+    is_behind = numbers[-1].current and numbers[-1].first >= number
+    return lead if is_adjacent and not is_behind and is_same_list(here.url, lead.request.url) else None

@@ -44,7 +44,7 @@ def _column_names(row: Element, width: int, leaders: set[Node]) -> list[str]:
         if heading in leaders:
             break
         cells = cells_of(heading)
-        if len(cells) == width > 1 and (is_heading(heading) or heading is above):
+        if len(cells) == width and (is_heading(heading) or (heading is above and width > 1)):
             names = [text_of([cell]).strip(" ▲▼↑↓") for cell in cells]
             return [
                 name if name and name not in names[:place] else f"{name or 'column'} {place + 1}"
