@@ -18,6 +18,7 @@ from base64 import b64decode
 from collections import Counter
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from statistics import median
@@ -27,6 +28,7 @@ from PIL import Image
 
 from benchmarks.page_loads_replay import pages
 from extractors.addresses import split_part
+from extractors.ads.blocker import load_blocker
 from extractors.settings import Settings, View
 from outbound.browser import Browser
 from outbound.client import FETCH_ERRORS, fetch, open_client
@@ -35,6 +37,7 @@ from pipeline.bodies import Body, Delivery
 from pipeline.codings import decode
 from pipeline.core import Pipeline
 from pipeline.filter_lists import compile_lists
+from pipeline.shells import Shells
 from pipeline.stylesheets import Stylesheets
 from store.cache import Cache
 
@@ -73,10 +76,15 @@ class Subject:
             Body(got.body, got.media_type, "", got.charset),
         )
 
+    @property
+    def shells(self):
+        return Shells(self.pipeline.browser, self.pipeline.pages, load_blocker(self.pipeline._ads))
+
     async def show(self, settings):
         """The page's tree, its size as written and as sent, and the seconds that it took."""
         began = time.perf_counter()
-        sent = (await self.pipeline.page(self.body, self.url, settings, Delivery("br"))).body or self.body
+        rewrite = partial(self.pipeline.page, url=self.url, settings=settings, delivery=Delivery("br"))
+        sent = (await self.shells.filled(rewrite, self.body, self.url, settings, {})).body or self.body
         seconds, plain = time.perf_counter() - began, decode(sent.data, sent.coding)
         return turbohtml.parse(plain), len(plain), len(sent.data), seconds
 

@@ -1,6 +1,7 @@
 """Draws a map: each tile has a coloured frame, a label, and a small view of what is in it."""
 
 from collections.abc import Callable
+from functools import cache
 from io import BytesIO
 
 from PIL import Image, ImageColor, ImageDraw
@@ -13,6 +14,8 @@ from extractors.pictures.encode import save
 from extractors.pictures.wanted import Picture
 
 FRAME = 2
+_GROUND = "#fff"
+_INKS = ("#000", "#222", "#444", "#666", "#999", "#c4c8cc", "#47a", _GROUND)
 _DARK = ("#0072b2",)
 
 type Filler = Callable[[Image.Image, int, Rect, Rect], None]
@@ -27,15 +30,17 @@ def colours(number: int) -> tuple[str, str]:
 
 def draw_map(tiles: list[Tile], labels: list[str], fill: Filler) -> Image.Image:
     size = max(one.place[2] for one in tiles), max(one.place[3] for one in tiles)
-    image = Image.new("RGB", size, "#fff")
+    image = Image.new("RGB", size, _GROUND)
     pen = ImageDraw.Draw(image)
     for number, (one, label) in enumerate(zip(tiles, labels, strict=True)):
         left, top, right, bottom = one.place
         colour, ink = colours(number)
         inner = Rect(left + FRAME, top + LABEL, right - FRAME, bottom - FRAME)
-        pen.rectangle(inner, tuple(255 - (255 - value) // 8 for value in ImageColor.getrgb(colour)))
         shown = inner.height * one.source.width / inner.width
-        fill(image, number, inner, one.source._replace(bottom=min(one.source.bottom, one.source.top + shown)))
+        first = max(one.source.top, min(one.focus - 16, one.source.bottom - shown))
+        fill(
+            image, number, inner, one.source._replace(top=first, bottom=min(one.source.bottom, first + shown))
+        )
         pen.rectangle((left, top, right - 1, bottom - 1), outline=colour, width=FRAME)
         pen.rectangle((left, top, right - 1, top + LABEL - 1), colour)
         font = font_for(label, 11)
@@ -57,7 +62,7 @@ def from_picture(picture: Image.Image, covers: Rect, otherwise: Filler) -> Fille
             return
         x0, y0, x1, y1 = ((edge - covers[at % 2]) * scale for at, edge in enumerate(piece))
         box = x0, min(y0, picture.height), min(x1, picture.width), min(y1, picture.height)
-        image.paste(picture.resize(size, Image.Resampling.BICUBIC, box), (int(place.left), int(place.top)))
+        image.paste(picture.resize(size, Image.Resampling.BILINEAR, box), (int(place.left), int(place.top)))
 
     return fill
 
@@ -97,15 +102,30 @@ def _sketch(pen: ImageDraw.ImageDraw, atom: Part, box: Rect) -> None:
 
 
 def as_png(image: Image.Image) -> Picture:
-    return save(image.quantize(48, Image.Quantize.FASTOCTREE), "PNG")
+    return save(image.quantize(palette=_palette(), dither=Image.Dither.NONE), "PNG")
+
+
+@cache
+def _palette() -> Image.Image:
+    """The colours of a schematic, and one step between each label's and its writing."""
+    halves = [
+        [sum(pair) // 2 for pair in zip(*map(ImageColor.getrgb, colours(at)), strict=True)]
+        for at in range(len(PALETTE))
+    ]
+    image = Image.new("P", (1, 1))
+    image.putpalette(
+        [value for colour in (*map(ImageColor.getrgb, PALETTE + _INKS), *halves) for value in colour]
+    )
+    return image
 
 
 def as_webp(image: Image.Image, budget: float) -> Picture:
-    """At about the best quality that `budget` bytes allow."""
-    best = save(image, "WEBP", quality=40, method=4)
-    if len(best.data) > budget:
-        best = save(image, "WEBP", quality=max(4, round(40 * (budget / len(best.data)) ** 2)), method=4)
-    return best
+    """At about the best quality that `budget` bytes allow, but never so low that the labels smear."""
+    for quality in (40, 22, 12):
+        picture = save(image, "WEBP", quality=quality, method=4)
+        if len(picture.data) <= budget:
+            break
+    return picture
 
 
 def read_picture(data: bytes) -> Image.Image:

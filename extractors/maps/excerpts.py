@@ -12,13 +12,15 @@ from extractors.maps.markup import BAR_STYLE
 from extractors.maps.parts import Parts
 from extractors.page import Page
 
-STYLE = (
-    "body{font:16px/1.45 sans-serif;margin:0 auto;max-width:46em;overflow-wrap:break-word}"
+_BODY_STYLE = (
+    "body{font:16px/1.45 sans-serif;margin:0 auto;max-width:46em;overflow-wrap:break-word}" + BAR_STYLE
+)
+_TEXT_STYLE = (
     ".pared-text{padding:4px 10px}h1{font-size:1.5em}h2{font-size:1.25em}h1,h2,h3{line-height:1.2}"
     "img,video,iframe,embed,object,input,select,textarea{max-width:100%;box-sizing:border-box}"
     "img,video{height:auto}img:not([width]){max-height:70vh}img[src*='.svg']:not([width]){max-height:64px}"
     "ul,ol,dd,figure,blockquote{margin-inline:0;padding-inline:1.1em 0}li li{margin-inline-start:-.4em}"
-    "pre,table{display:block;overflow-x:auto}td,th{padding:3px;vertical-align:top}" + BAR_STYLE
+    "pre,table{display:block;overflow-x:auto}td,th{padding:3px;vertical-align:top}"
 )
 _MEANINGFUL = """action alt checked cite colspan controls coords data datetime dir disabled enctype for form
 formaction formmethod height href hreflang id label lang list max maxlength media method min
@@ -31,13 +33,15 @@ _SIZED = frozenset({"img", "video", "iframe", "embed", "object", "source"})
 _DEAD = "script, style, link, template, canvas, meta, noembed, noframes"
 _TABLE = ("table", "thead", "tbody", "tfoot", "tr", "td", "th", "caption")
 _HOLDS_FLOW = frozenset({"body", "td", "th", "li", "dd", "dt", "caption"})
-_GONE = "data-pared-hidden"
+_GONE, _NOTICE = "data-pared-hidden", "data-pared-notice"
 
 
-def note_hidden(hidden: set[Element]) -> None:
+def note_hidden(hidden: set[Element], notices: set[Element]) -> None:
     """So that copies of them can be told too."""
     for element in hidden:
         element.attrs[_GONE] = ""
+    for element in notices:
+        element.attrs[_NOTICE] = ""
 
 
 def boundary(parts: Parts, number: int) -> Node:
@@ -97,6 +101,8 @@ def make_plain(page: Page, piece: Element, *, with_hidden: bool = False) -> Elem
             element.replace_with(
                 Element("span", {"hidden": ""}, [one.extract() for one in sent]) if sent else Text(" ")
             )
+    for notice in piece.select(f"[{_NOTICE}]:not([{_NOTICE}] *)"):
+        notice.wrap(Element("details", None, [Element("summary", None, [Text("Notice")])]))
     for drawing in piece.select("svg:not(svg *)"):
         drawing.replace_with(Text(" ".join(one.text for one in drawing.select("text"))))
     _name_controls(piece)
@@ -148,12 +154,13 @@ def refill(page: Page, nodes: list[Node | str], style: str = "") -> None:
     page.head.insert_adjacent_html(
         "beforeend",
         f'<title>{escape(title)}</title><meta name="viewport" content="width=device-width">'
-        f'<link rel="icon" href="data:,"><style id="pared">{STYLE}{style}</style>',
+        f'<link rel="icon" href="data:,">'
+        f'<style id="pared">{_BODY_STYLE}{_TEXT_STYLE * bool(nodes)}{style}</style>',
     )
     page.body.clear()
-    for element in (page.body, page.tree.root):
-        for name in [name for name in element.attrs if name not in ("lang", "dir")] if element else []:
-            del element.attrs[name]  # type: ignore[union-attr]
+    for element in page.tree.select("html, body"):
+        for name in set(element.attrs) - {"lang", "dir"}:
+            del element.attrs[name]
     for node in nodes:
         if isinstance(node, str):
             page.body.insert_adjacent_html("beforeend", node)

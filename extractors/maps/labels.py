@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from extractors.maps.parts import Kind, Part, Role
 
-LONGEST = 48
+LONGEST = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,8 @@ def label_of(atoms: list[Part], role: Role | None) -> str:
         name = first.text if first else " · ".join(atom.text for atom in early[:6])
     else:
         name = next(
-            (atom.text for atom in atoms if atom.text), _NAMELESS[atoms[0].kind] if atoms else "Empty"
+            (atom.text for atom in atoms if any(map(str.isalnum, atom.text))),
+            _NAMELESS[atoms[0].kind] if atoms else "Empty",
         )
     return shortened(f"{role}: {name}" if role in (Role.NAVIGATION, Role.SIDEBAR) else name)
 

@@ -12,13 +12,8 @@ BAR_STYLE = (
     ".pared-bar a{flex:auto;padding:13px 6px;text-align:center}"
 )
 LIST_STYLE = (
-    ".pared-map{display:block;max-width:none}.pared-blocks{margin:0;padding:0;list-style:none}"
-    ".pared-blocks a{display:block;padding:12px 8px;line-height:20px;margin-top:1px;text-decoration:none;"
-    "border-left:12px solid}.pared-blocks small{color:#666;white-space:nowrap}"
-    + "".join(
-        f".pared-blocks :nth-child({len(PALETTE)}n+{at + 1})>a{{border-color:{colour}}}"
-        for at, colour in enumerate(PALETTE)
-    )
+    ".pared-map{display:block}map+ol{margin:0;padding:0;list-style:none}map+ol small{opacity:.75}"
+    "map+ol a{display:block;padding:12px 8px;line-height:20px;margin-top:1px;text-decoration:none}"
 )
 
 
@@ -35,13 +30,14 @@ def map_markup(picture: Picture, tiles: list[Tile], entries: list[Entry]) -> str
         for one, entry in zip(tiles, entries, strict=True)
     )
     links = "".join(
-        f'<li><a href="{escape(entry.href)}">{number} <bdi>{escape(entry.label)}</bdi>'
+        f'<li style="border-left:12px solid {PALETTE[at % len(PALETTE)]}">'
+        f'<a href="{escape(entry.href)}">{at + 1} {escape(entry.label)}'
         f" <small>{escape(entry.size)}</small></a>"
-        for number, entry in enumerate(entries, 1)
+        for at, entry in enumerate(entries)
     )
     return (
         f'<img class="pared-map" usemap="#blocks" width="{width}" height="{height}" alt="Map of the blocks"'
-        f' src="{data_url(picture)}"><map name="blocks">{areas}</map><ol class="pared-blocks">{links}</ol>'
+        f' src="{data_url(picture)}"><map name="blocks">{areas}</map><ol>{links}</ol>'
     )
 
 

@@ -13,6 +13,7 @@ from extractors.tags.links import pixels
 LINE, LETTER, GAP = 22, 8, 12
 _SHARE = re.compile(r"(?:^|\s)(\d{1,3}(?:\.\d+)?)%")
 _REPEAT = re.compile(r"repeat\(\s*(\d{1,2}|auto)")
+_SYMBOL = re.compile(r"logo|icon|avatar|\.svg|\.gif", re.IGNORECASE)
 _NARROWEST = 170
 
 
@@ -52,10 +53,19 @@ def _weigh(part: Part) -> None:
         part.weight = 0
     elif part.children:
         part.weight = max(sum(child.weight for child in part.children), min(part.box.area / 1200, 700))
+    elif part.pictures and _is_minor(part):
+        part.weight = 10 + min(part.box.area / 4000, 60)
     elif part.pictures:
         part.weight = 10 + min(part.box.area / 500, 700)
     else:
         part.weight = 8 + part.size * 0.6 + min(part.box.area / 500, part.size * 3 + 40)
+
+
+def _is_minor(atom: Part) -> bool:
+    """A logo or a symbol, or a frame, which is more often an ad or a tracker than content."""
+    element = atom.nodes[0]
+    assert isinstance(element, Element)
+    return element.tag == "iframe" or _SYMBOL.search(element.html[:400]) is not None
 
 
 def _lay(part: Part, left: float, top: float, width: float, styles: Styles) -> float:
@@ -82,7 +92,7 @@ def _extent(atom: Part, width: float) -> tuple[float, float]:
         element = atom.nodes[0]
         assert isinstance(element, Element)
         stated, high = pixels(element.attr("width")), pixels(element.attr("height"))
-        wide = min(width, stated or (160 if atom.role else 400))
+        wide = min(width, stated or (130 if _is_minor(atom) else 400))
         return wide, min(600, wide * high / stated if stated and high else high or wide * 0.56)
     if atom.kind is Kind.FIELD:
         return min(width, 300 + atom.size * LETTER), 36
@@ -110,7 +120,10 @@ def _shares(part: Part, width: float, styles: Styles) -> list[float]:
         columns = min(columns, (int(repeat[1]) if repeat[1] != "auto" else 4) if repeat else count) or 1
     elif "flex" not in display or "column" in own.get("flex-direction", "") + own.get("flex-flow", ""):
         return _in_flow(children, values, stated, width)
-    if len(children) > columns:
+    if (
+        len(children) > columns
+        or len({(child.element.tag, child.element.attr("class")) for child in children}) == 1
+    ):
         return [share or 1 / columns for share in stated]
     needs = [0 if share else _need(child) for child, share in zip(children, stated, strict=True)]
     spare = 1 - sum(stated)

@@ -5,13 +5,14 @@ rectangles, and is the better the stronger its separator is and the more there i
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from extractors.maps.geometry import Rect, around
-from extractors.maps.parts import Part, Parts, Role
+from extractors.maps.geometry import DESKTOP, Rect, around
+from extractors.maps.parts import Kind, Part, Parts, Role
 
-FEWEST, USUAL, MOST = 4, 8, 12
+FEWEST, MOST = 4, 12
 LARGE_TEXT, MANY_PICTURES, CAPTION = 6000, 10, 60
 _FRAME = (Role.HEADER, Role.NAVIGATION, Role.FOOTER)
 _SLIGHT = 45
@@ -32,6 +33,12 @@ class Block:
         assert box
         return box
 
+    @property
+    def focus(self) -> float:
+        """How far down the page its content begins."""
+        atoms = (one for part in self.parts for one in part.walk() if one.kind is not Kind.PLAYER)
+        return min((one.box.top for one in atoms if one.nodes and one.box), default=0)
+
 
 @dataclass(frozen=True, slots=True)
 class _Cut:
@@ -42,35 +49,33 @@ class _Cut:
 
 def is_large(parts: Parts, start: int, end: int) -> bool:
     """Whether a block is worth a map of its own."""
-    cover = parts.cover(start, end)
-    if end - start < 2:
-        return False
-    return sum(part.size for part in cover) > LARGE_TEXT or _is_gallery(parts, start, end)
+    atoms = parts.atoms[start:end]
+    pictures = sum(atom.kind is Kind.PICTURE for atom in atoms)
+    is_long = sum(atom.size for atom in atoms) > LARGE_TEXT
+    return len(atoms) > 1 and (is_long or _is_gallery(parts, start, end, pictures >= MANY_PICTURES))
 
 
-def _is_gallery(parts: Parts, start: int, end: int) -> bool:
-    cover = parts.cover(start, end)
-    pictures = sum(part.pictures for part in cover)
-    if pictures < 2 or any(
-        role in _FRAME for role in (parts.role_at(start, end), *(one.role for one in cover))
-    ):
+def _is_gallery(parts: Parts, start: int, end: int, with_any_text: bool = False) -> bool:
+    atoms = parts.atoms[start:end]
+    roles = parts.role_at(start, end), *(part.role for part in parts.cover(start, end) if part.pictures)
+    pictures = sum(atom.kind is Kind.PICTURE for atom in atoms)
+    if pictures < 2 or any(role in _FRAME for role in roles):
         return False
-    return pictures >= MANY_PICTURES or sum(part.size for part in cover) <= CAPTION * pictures
+    return with_any_text or sum(atom.size for atom in atoms) <= CAPTION * pictures
 
 
 def segment(parts: Parts, start: int, end: int) -> list[Block]:
-    """Blocks whose ranges follow one another from `start` to `end`. None if nothing is in sight."""
+    """Blocks whose ranges follow one another from `start` to `end`. There are none if nothing is in sight."""
     cover = [part for part in parts.cover(start, end) if part.weight]
     if not cover:
         return []
-    total = sum(part.weight for part in cover)
-    gallery = _is_gallery(parts, start, end) and sum(part.pictures for part in cover) <= MOST * MOST
-    inside = parts.role_at(start, end)
+    total, inside = sum(part.weight for part in cover), parts.role_at(start, end)
+    gallery = end - start < len(parts.atoms) and _is_gallery(parts, start, end)
 
     def best_cut(block: Block) -> _Cut | None:
         block.role = _role(parts, block) if inside is None else None
         cut = _best_cut(block.parts, total, gallery)
-        if cut and block.role and block.role is not Role.MAIN:
+        if cut and block.role:
             return _Cut(cut.worth * (0.4 if block.role is Role.SIDEBAR else 0.2), cut.before, cut.after)
         return cut
 
@@ -79,31 +84,30 @@ def segment(parts: Parts, start: int, end: int) -> list[Block]:
     while len(blocks) < MOST:
         at = max(range(len(cuts)), key=lambda one: getattr(cuts[one], "worth", 0))
         cut, old = cuts[at], blocks[at]
-        enough = 0 if len(blocks) < FEWEST else 0.3 if len(blocks) < USUAL else 0.45
+        enough = 0 if len(blocks) < FEWEST else 0.06 * len(blocks)
         if cut is None or cut.worth <= enough:
             break
         middle = cut.after[0].start
-        blocks[at : at + 1] = halves = [
-            Block(old.start, middle, cut.before),
-            Block(middle, old.end, cut.after),
-        ]
-        cuts[at : at + 1] = map(best_cut, halves)
+        halves = [Block(old.start, middle, cut.before), Block(middle, old.end, cut.after)]
+        blocks[at : at + 1], cuts[at : at + 1] = halves, map(best_cut, halves)
     return blocks
 
 
 def _role(parts: Parts, block: Block) -> Role | None:
     """That of what holds the block, or else of what makes up most of it."""
-    if role := parts.role_at(block.parts[0].start, block.parts[-1].end):
-        return role
     weights: dict[Role, float] = {}
-    waiting = list(block.parts)
+    waiting, total = list(block.parts), sum(part.weight for part in block.parts)
+    if around_it := parts.role_at(block.parts[0].start, block.parts[-1].end):
+        weights[around_it], waiting = total, []
     while waiting:
         part = waiting.pop()
         if part.role in (None, Role.MAIN):
             waiting += part.children
         else:
             weights[part.role] = weights.get(part.role, 0) + part.weight
-    if sum(weights.values()) < 0.6 * sum(part.weight for part in block.parts):
+    if block.box.width > DESKTOP / 2:
+        weights.pop(Role.SIDEBAR, None)
+    if sum(weights.values()) < 0.6 * total:
         return None
     return next(role for role in (Role.HEADER, Role.FOOTER, Role.SIDEBAR, Role.NAVIGATION) if role in weights)
 
@@ -113,28 +117,17 @@ def _best_cut(row: list[Part], total: float, gallery: bool) -> _Cut | None:
     best: _Cut | None = None
     lead: list[Part] = []
     trail: list[Part] = []
-    while row:
-        if len(row) > 1 and _splits_a_form(row):
-            return best
-        sums = list(accumulate(part.weight for part in row))
-        pictures = list(accumulate(part.pictures for part in row))
-        found = (best.worth if best else 0.0, 0)
-        for at, (before, after) in enumerate(pairwise(row), 1):
-            left, right = sums[at - 1], sums[-1] - sums[at - 1]
-            worth = _separation(before, after) * math.sqrt(2 * left * right / (left + right) / total)
-            if min(left, right) < min(_SLIGHT, total / 20):
-                worth *= 0.3
-            worth += _landmark(before, after)
-            if gallery and 0 < pictures[at - 1] < pictures[-1]:
-                worth += 1 if after.pictures else 0.8
-            found = max(found, (worth, at))
-        if at := found[1]:
-            best = _Cut(found[0], lead + row[:at], row[at:] + trail)
-        main = max(range(len(row)), key=lambda one: row[one].weight)
-        rest = sums[-1] - row[main].weight
-        titles = sum(part.weight for part in row[:main] if part.heading and part.size < 200)
-        if rest - titles > max(_SLIGHT * 2, row[main].weight / 8) or any(
-            part.role and part is not row[main] for part in row
+    while row and not _is_in_one_form(row):
+        worth, at = max(_worths(row, total, gallery), default=(0.0, 0))
+        if worth > (best.worth if best else 0):
+            best = _Cut(worth, lead + row[:at], row[at:] + trail)
+        main = max(range(len(row)), key=lambda one: (gallery and row[one].pictures, row[one].weight))
+        others = [*(part for part in row[:main] if not _is_title(part)), *row[main + 1 :]]
+        are_scraps = sum(part.weight for part in others) <= max(_SLIGHT * 2, row[main].weight / 8)
+        if (
+            any(part.pictures for part in others)
+            if gallery
+            else not are_scraps or any(p.role for p in others)
         ):
             break
         lead += [part for part in row[:main] if part.heading or part.weight > _SLIGHT]
@@ -143,44 +136,72 @@ def _best_cut(row: list[Part], total: float, gallery: bool) -> _Cut | None:
     return best
 
 
-def _splits_a_form(row: list[Part]) -> bool:
+def _worths(row: list[Part], total: float, gallery: bool) -> Iterator[tuple[float, int]]:
+    """Of a cut before each part but the first."""
+    sums = list(accumulate(part.weight for part in row))
+    pictures = list(accumulate(part.pictures for part in row))
+    boxes = [part.box for part in row]
+    heads = list(accumulate(boxes, lambda one, other: around((one, other))))
+    tails = list(accumulate(reversed(boxes), lambda one, other: around((one, other))))[::-1]
+    for at, (before, after) in enumerate(pairwise(row), 1):
+        left, right = sums[at - 1], sums[-1] - sums[at - 1]
+        worth = _separation(before, after) * math.sqrt(2 * left * right / (left + right) / total)
+        if min(left, right) < min(_SLIGHT, total / 20):
+            worth *= 0.3
+        worth += _landmark(before, after)
+        if gallery and (fewer := min(pictures[at - 1], pictures[-1] - pictures[at - 1])):
+            worth += fewer + bool(after.pictures)
+        yield worth * (1 - 0.8 * _overlap(heads[at - 1], tails[at])), at
+
+
+def _overlap(one: Rect | None, other: Rect | None) -> float:
+    """From 0 to 1. Two blocks overlap if the cut between them is in the middle of a row of a grid."""
+    assert one and other
+    wide = min(one.right, other.right) - max(one.left, other.left)
+    high = min(one.bottom, other.bottom) - max(one.top, other.top)
+    return min(1, 3 * max(0, wide) * max(0, high) / max(1, min(one.area, other.area)))
+
+
+def _is_in_one_form(row: list[Part]) -> bool:
     """A form can only be sent from one page. One that wraps most of a long page must be cut all the same."""
     form = row[0].element.closest("form")
     if form is None or form != row[-1].element.closest("form"):
         return False
     fields = form.select("input:not([type=hidden i], [type=submit i]), select, textarea")
-    return bool(fields) and len(form.text.split()) < 150 + 60 * len(fields)
+    return bool(fields) and len(form.text.split()) < 150 + 30 * len(fields)
+
+
+def _is_title(part: Part) -> bool:
+    return bool(part.heading) and part.size < 200 and not part.pictures
 
 
 def _separation(before: Part, after: Part) -> float:
     """How plainly the page sets two neighbours apart; 1 is as much as two boxes are."""
     assert before.box and after.box
-    if before.heading and before.size < 200 and not before.pictures and not before.children:
+    if _is_title(before) and not before.children:
         return 0.15
     strength = 1.0 if before.children and after.children else 0.6
     if after.heading:
-        strength += 0.9 - 0.1 * after.heading
-    if after.ruled or after.element.tag in ("section", "article", "form", "table"):
+        strength += 0.9 - 0.12 * after.heading
+    if after.ruled or after.element.tag in ("section", "form", "table"):
         strength += 0.4
-    if after.element.tag in ("li", "tr", "dd", "dt"):
-        strength -= 0.2
+    if after.element.tag in ("li", "tr", "dd", "dt", "a"):
+        strength *= 0.7
     beside = after.box.left >= before.box.right - 2 or after.box.right <= before.box.left + 2
     if beside and after.box.top < before.box.bottom:
-        return strength + 0.5 if min(before.box.height, after.box.height) > 450 else strength * 0.45
+        are_columns = max(before.box.height, after.box.height) > 600
+        return strength + 0.5 if are_columns else strength * 0.45
     return strength + max(0, min(0.4, (after.box.top - before.box.bottom - 16) / 100))
 
 
 def _landmark(before: Part, after: Part) -> float:
     """A header or footer is worth its own block however small it is. Two menus together are one."""
-    ends, begins = _edge_role(before, -1), _edge_role(after, 0)
-    if ends == begins or not (ends or begins):
+    if _edge_role(before, -1) == _edge_role(after, 0):
         return 0
-    if min(before.weight, after.weight) < _SLIGHT and not (
-        before.role if before.weight < after.weight else after.role
-    ):
+    lighter = min(before, after, key=lambda part: part.weight)
+    if lighter.weight < _SLIGHT and not lighter.role:
         return 0
-    outermost = before.role in _FRAME or after.role in _FRAME or Role.SIDEBAR in (before.role, after.role)
-    return 0.6 if outermost else 0.25
+    return 0.6 if {before.role, after.role} - {None, Role.MAIN} else 0.25
 
 
 def _edge_role(part: Part, side: int) -> Role | None:

@@ -44,8 +44,8 @@ class Source:
         resolve_lazy(page)
         page.tree.strip_tags("noscript")
         self.styles = Styles(page, self.sheets or {})
-        note_hidden(self.styles.hidden)
-        self.parts = Parts(page.body, self.styles.hidden)
+        note_hidden(self.styles.hidden, self.styles.notices)
+        self.parts = Parts(page.body, self.styles.hidden | self.styles.notices)
 
     def link(self, part: str) -> str:
         """For a page without a base of another origin; the host would be much of a map's bytes."""

@@ -15,7 +15,7 @@ TOUCH = 44
 LABEL = 16
 """The height of the strip at a tile's top."""
 _ROOMY = 64
-_TALLEST = 2.0
+_TALLEST = 1.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,8 @@ class Tile:
     """On the map: left, top, right, bottom."""
     source: Rect
     """On the page: the box and the space around it."""
+    focus: float = 0
+    """Where on the page to begin, if the tile has room for only some of that."""
 
 
 @dataclass(slots=True)
@@ -73,7 +75,7 @@ def _plan(boxes: list[tuple[int, Rect]], source: Rect, width: int) -> _Cell:
         # Where boxes overlapped, the cuts may have left this one outside its cell.
         inside = min(box.bottom, source.bottom) - max(box.top, source.top) > box.height / 2
         inside = inside and min(box.right, source.right) - max(box.left, source.left) > box.width / 2
-        top = max(source.top, box.top - 40)
+        top = max(source.top, box.top - 60)
         return _Cell(
             source._replace(top=top, bottom=min(source.bottom, box.bottom + 40)) if inside else box,
             width,

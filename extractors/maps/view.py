@@ -22,7 +22,7 @@ ANCHOR = "pared-block"
 WIDEST = 1000
 _NOTHING = Rect(0, 0, 3, 1)
 _BYTES_A_COLUMN = {Quality.LOW: 16, Quality.MEDIUM: 21, Quality.HIGH: 50}
-_STYLE = LIST_STYLE + "body{max-width:none}.pared-title{font-size:1em;margin:8px}"
+_STYLE = LIST_STYLE + "body{max-width:none}#pared-title{font-size:1em;margin:8px}"
 
 
 def show_map(source: Source) -> Rewritten | Missing:
@@ -61,6 +61,7 @@ def _map(
 
     width = min(settings.width, WIDEST)
     tiles = tile([block.box for block in blocks], width, source.screen)
+    tiles = [replace(one, focus=block.focus) for one, block in zip(tiles, blocks, strict=True)]
     fill = drawing.from_atoms(held)
     if survey:
         shot = drawing.read_picture(survey.picture)
@@ -71,7 +72,7 @@ def _map(
 
     title = title_of(page)
     top = "<p>The page has changed. This is its new map.</p>" * changed
-    top += _bar(source, address) if address else f'<h1 class="pared-title">{escape(title)}</h1>' * bool(title)
+    top += _bar(source, address) if address else f'<h1 id="pared-title">{escape(title)}</h1>' * bool(title)
     top += map_markup(picture, tiles, entries)
     nodes: list[Node | str] = []
     if not settings.proxied:
