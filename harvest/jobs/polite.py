@@ -40,7 +40,7 @@ class Polite:
         self._job, self._seconds = job, seconds
         self.delay = max(delay or 0, job.terms.quota.delay)
         self._client = open_client(job.terms.route, meter=job.count)
-        self._client.cookies, self._client.follow_redirects = httpx.Cookies(job.cookies), False
+        self._client.cookies, self._client.follow_redirects = job.cookies, False
         self._client.timeout = httpx.Timeout(seconds)
         self._robots: dict[str, Protego] = {}
 

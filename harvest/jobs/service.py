@@ -50,7 +50,9 @@ class Jobs:
 
     async def run(self) -> None:
         """Until cancelled."""
-        await asyncio.gather(self._staff(), self._give_way())
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._staff())
+            tasks.create_task(self._give_way())
 
     async def _staff(self) -> None:
         while True:
@@ -87,4 +89,4 @@ class Jobs:
             process.stdin.close()
             with suppress(ProcessLookupError):
                 process.terminate()
-            await process.wait()
+            await process.communicate()

@@ -126,6 +126,6 @@ def test_the_rules_on_destinations_hold(site, fetch, tmp_path):
     assert "--allow-destination" in job.note and not site.seen
 
 
-@pytest.mark.parametrize(("location", "words"), [("/loop", "circle"), ("mailto:a@b.test", "not an http")])
+@pytest.mark.parametrize(("location", "words"), [("/loop", "circle"), ("ftp://127.0.0.1/", "not an http")])
 def test_a_bad_redirect(site, fetch, location, words):
     assert words in fetch(site.add("", status=302, location=location, path="/loop")).note
