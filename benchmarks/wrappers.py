@@ -59,9 +59,8 @@ def main() -> None:
         "--examples", type=int, choices=(1, 2, 3), default=1, help="Pages learned from in SWDE."
     )
     options = parser.parse_args()
-    print(
-        "| Set | Tool | Mean field F1 | Learn, mean (longest) | Apply, a page |\n| --- | --- | --- | --- | --- |"
-    )
+    print("| Set | Tool | Mean field F1 | Learn, mean (longest) | Apply, a page |")
+    print("| --- " * 5 + "|")
     for name, first in FIRST_TESTED.items():
         with gzip.open(options.folder / f"{name}.jsonl.gz") as lines:
             pages = [list(site) for _, site in groupby(map(json.loads, lines), lambda page: page["site"])]
@@ -75,9 +74,8 @@ def main() -> None:
             )
             learning = [run["learn"] for run in runs]
             applying = 1000 * sum(run["apply"] for run in runs) / sum(len(tests) for _, tests in sites)
-            print(
-                f"| {name} | {tool} | {score:.3f} | {mean(learning):.2f} s ({max(learning):.2f}) | {applying:.1f} ms |"
-            )
+            times = f"{mean(learning):.2f} s ({max(learning):.2f}) | {applying:.1f} ms"
+            print(f"| {name} | {tool} | {score:.3f} | {times} |")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,10 @@ from extractors.wrappers.scope import Scope, Spot, host_of, lineage, spots_in, t
 from extractors.wrappers.sightings import Index, Sighting, Value
 from extractors.wrappers.text import likeness, plain, squeeze
 
-_ASIDE = "nav, aside, footer, select, textarea, [class*=crumb i], [id*=crumb i], [class*=related i], [class*=sidebar i]"
+_ASIDE = (
+    "nav, aside, footer, select, textarea,"
+    " [class*=crumb i], [id*=crumb i], [class*=related i], [class*=sidebar i]"
+)
 
 
 def places_of_one(value: Value, index: Index, context: Context, listed: bool = False) -> list[Place]:
@@ -133,7 +136,7 @@ def _is_captioned(place: Place) -> bool:
 
 
 def _stand_for_more(given: Sequence[Sighting], read: Reading, scope: Scope) -> bool:
-    """One or two values are items of a list if their like look as they do, and have no captions of their own."""
+    """A value or two are items of a list if their like look as they do, and have no own captions."""
     mine = [each.spot for each in given]
     alike = [spot for host in peers([each.host for each in given], scope) for spot in spots_in(host, read)]
     alike = _in_step(mine, alike) if set(mine) <= set(alike) else alike
@@ -224,7 +227,7 @@ def _misfit(group: list[Sighting], count: int, index: Index, context: Context) -
 
 
 def _in_step(given: list[Spot], alike: list[Spot]) -> list[Spot]:
-    """If all that the examples skip follow something else than they do, so do the others that are unwanted."""
+    """If what the examples skip follows something else than they do, so does all that is unwanted."""
     skipped = [spot for spot in alike[alike.index(given[0]) : alike.index(given[-1])] if spot not in given]
     for lead in (_label, lambda spot: selectors.after(host_of(spot))):
         leads = set(map(lead, given))

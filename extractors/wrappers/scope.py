@@ -7,6 +7,7 @@ from itertools import islice
 from urllib.parse import urljoin
 
 import turbohtml
+import webencodings
 from turbohtml import Document, Element, Node, Text
 
 from extractors.blocks import BOXES
@@ -24,8 +25,9 @@ _FEW = 120
 
 def parse_page(data: bytes | str, charset: str | None = None) -> Document:
     """The tree that wrappers are learned on and applied to."""
+    known = charset if charset and webencodings.lookup(charset) else None
     return turbohtml.parse(
-        data, encoding=charset, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+        data, encoding=known, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
     )
 
 

@@ -5,11 +5,11 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
-from extractors.document import HTML, Document, Rewritten
+from extractors.document import HTML, XHTML, Document, Rewritten
 from extractors.finish import write_page
 from extractors.page import Page
 from extractors.policy import scriptless_policy
-from extractors.settings import Settings
+from extractors.settings import Settings, View
 from extractors.wrappers.applying import Result, apply_wrapper, rows_of
 from extractors.wrappers.faults import WrapperError
 from extractors.wrappers.model import Field, Wrapper, read_wrapper
@@ -25,6 +25,8 @@ _read = lru_cache(maxsize=64)(read_wrapper)
 
 def show_table(document: Document, settings: Settings) -> Rewritten | None:
     """None if the wrapper does not fit, since the site has other kinds of page too."""
+    if document.media_type not in (HTML, XHTML) or settings.view is View.TEXT:
+        return None
     tree = parse_page(document.data, document.charset)
     try:
         wrapper = _read(settings.wrapper)

@@ -22,10 +22,10 @@ def show(file: PlanFile) -> None:
     """Print a plan's steps and parameters."""
     from harvest.plans.model import read_plan
     from harvest.plans.outline import outline
-    from pared.commands.crawl import _printable
+    from pared.jobs import printable
 
     for line in outline(load(file, read_plan)):
-        print(_printable(line))
+        print(printable(line))
 
 
 @plan.command()
@@ -56,8 +56,7 @@ def run(
     from harvest.plans.filling import settle
     from harvest.plans.job import Run
     from harvest.plans.model import read_plan
-    from pared.commands.crawl import _conclude
-    from pared.jobs import run_here
+    from pared.jobs import conclude, run_here
     from pared.outputs import check_output, write_rows
 
     asked = Run(
@@ -74,4 +73,4 @@ def run(
     ):
         if job.rows or job.state == "done":
             write_rows(rows, output, file.stem)
-    _conclude(job)
+    conclude(job)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from http.cookiejar import Cookie, CookieJar
 from typing import Annotated, Any
 
-import httpx
 from fastapi import Depends, HTTPException, Path, Response
 from fastapi.responses import RedirectResponse
 
@@ -60,7 +59,7 @@ class Classroom:
             async with open_client(
                 services.route, meter=lambda size: services.governor.count(self.user, Side.ORIGIN, size)
             ) as client:
-                client.cookies = httpx.Cookies(jar)
+                client.cookies = jar
                 got = await fetch(
                     client,
                     request.url,

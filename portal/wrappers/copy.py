@@ -1,4 +1,4 @@
-"""A copy of a page in which things can be tapped. It is written afresh: of the page, only text gets into it."""
+"""A copy of a page in which things can be tapped. It is written afresh, with only the page's text."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,30 +16,12 @@ from harvest.parsed import Parsed
 from harvest.plans.table import Tap
 from harvest.plans.ways import ways_of
 
-POLICY = "sandbox allow-forms allow-top-navigation-by-user-activation; default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'self'"
-_KEPT = HEADINGS | frozenset(
-    [
-        "p",
-        "ul",
-        "ol",
-        "li",
-        "dl",
-        "dt",
-        "dd",
-        "table",
-        "thead",
-        "tbody",
-        "tr",
-        "td",
-        "th",
-        "caption",
-        "b",
-        "strong",
-        "i",
-        "em",
-        "pre",
-    ]
+POLICY = (
+    "sandbox allow-forms allow-top-navigation-by-user-activation; default-src 'none';"
+    " style-src 'unsafe-inline'; frame-ancestors 'self'"
 )
+_STRUCTURE = "p ul ol li dl dt dd table thead tbody tr td th caption b strong i em pre"
+_KEPT = HEADINGS | frozenset(_STRUCTURE.split())
 _WIDEST = 2000
 
 type Tapping = Callable[[Node], str | None]

@@ -1,4 +1,4 @@
-"""A plan as the nodes of a graph, which `wrappers/graph.html` draws: pages, and arcs that say how each is reached."""
+"""A plan as the nodes of a graph, which `wrappers/graph.html` draws."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

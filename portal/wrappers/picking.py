@@ -175,14 +175,12 @@ async def save(
         )
     if lesson.fault:
         raise HTTPException(422, f"The table has taught no wrapper. {lesson.fault}")
-    with explained():
-        files = [
-            *([] if lesson.table.old else [lesson.plan()]),
-            *([lesson.wrapper] if lesson.wrapper else []),
-        ]
-    for file in files:
-        await keep(file, name, services, owner, room.user)
+    if not lesson.table.old:
+        with explained():
+            await keep(lesson.plan(), name, services, owner, room.user)
+    if lesson.wrapper:
+        await keep(lesson.wrapper, name, services, owner, room.user)
     lesson.name = name
     await room.save("")
-    kind = "plan" if (run or not lesson.wrapper) and not lesson.table.old else "wrapper"
+    kind = "wrapper" if lesson.table.old or (lesson.wrapper and not run) else "plan"
     return RedirectResponse(f"/wrappers/{kind}/{quote(name)}", 303)

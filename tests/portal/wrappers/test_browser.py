@@ -1,0 +1,66 @@
+"""Teaching as a user does: on a phone, without scripts, by taps alone."""
+
+import os
+from contextlib import closing
+
+from tests.applications import RECORDS, Application, marks
+from tests.running import wait_for
+
+
+def shoot(page, name):
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=f"{folder}/{name}.png", full_page=True)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360, name
+
+
+def test_a_plan_and_a_wrapper_taught_on_trac_get_all_its_records(proxy, chromium):
+    with Application("trac") as trac, proxy.phone(chromium, java_script_enabled=False) as phone:
+        page = phone.new_page()
+        page.set_default_timeout(90_000)
+        copy = page.frame_locator("iframe")
+
+        def tap(role, name, within=page):
+            with page.expect_navigation():
+                within.get_by_role(role, name=name).first.click()
+
+        page.goto(f"http://pared.internal/wrappers?url={trac.origin}/")
+        tap("button", "Start teaching")
+        tap("link", "Follow one link")
+        tap("button", "View Tickets", copy)
+        shoot(page, "0")
+        if not page.get_by_role("link", name="“Update”").count() or "Custom" not in page.inner_text("h2"):
+            tap("link", "Follow one link")
+            tap("button", "Custom Query", copy)
+        tap("link", "“Update”")
+        status = page.get_by_role("group", name="status", exact=True)
+        status.get_by_label("Ask at each run").check()
+        shoot(page, "form")
+        tap("button", "Update")
+        tap("link", "Learn to follow")
+        shoot(page, "follow")
+        tap("button", "→", copy)
+        tap("link", "Pick data")
+        cells = copy.locator("tr:has(td)").filter(has_text="item0").nth(1).get_by_role("button")
+        for column in range(3):
+            with page.expect_navigation():
+                cells.nth(column).click()
+        assert "100 records found" in page.inner_text("main")
+        shoot(page, "table")
+        tap("link", "Done")
+        shoot(page, "plan")
+        tap("button", "Save and run")
+        page.get_by_label("closed").check()
+        shoot(page, "run")
+        tap("button", "Run")
+
+        job = page.url.rpartition("/")[2]
+        cookies = {each["name"]: each["value"] for each in phone.cookies()}
+        with closing(proxy.portal(cookies=cookies)) as api:
+            wait_for(lambda: api.get(f"/api/jobs/{job}").json()["state"] in ("done", "failed"), 180)
+            assert api.get(f"/api/jobs/{job}").json()["state"] == "done"
+            rows = api.get(f"/api/jobs/{job}/rows?limit=1000").json()
+    assert len(rows) == len({row["ticket"] for row in rows}) == RECORDS
+    assert {mark for row in rows for mark in marks(row["summary"])} == marks(str(rows)) and len(
+        marks(str(rows))
+    ) == RECORDS
+    assert {row["status"] for row in rows} >= {"new", "closed"}
