@@ -36,8 +36,8 @@ KINDS = {
     "contact/comment": Kind.CONTACT,
 }
 CREDIT = (
-    "Trained on forms labelled by the authors of Formasaurus (github.com/scrapinghub/Formasaurus, MIT licence),"
-    " and on the model-labelled ones of benchmarks/forms_examples.py."
+    "Trained on forms labelled by the authors of Formasaurus (github.com/scrapinghub/Formasaurus,"
+    " MIT licence), and on the model-labelled ones of benchmarks/forms_examples.py."
 )
 FOLDS, FEWEST_SITES, PENALTY, STEPS = 10, 3, 0.2, 400
 

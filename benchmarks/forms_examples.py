@@ -136,8 +136,10 @@ def _form(rng: random.Random, method: str, action: str, button: str, wide: float
     fields = [
         (name, _choice(rng, name, is_wide)) for name in rng.sample(_NAMES, rng.choice([1, 1, 2, 2, 3, 5, 8]))
     ]
-    for name in rng.sample(_TYPED, rng.choice([0, 0, 1, 1, 2, 4])):
-        fields.append((name, f"<input name={name} type={rng.choice(['text'] * 4 + ['number', 'date'])}>"))
+    typed = rng.sample(_TYPED, rng.choice([0, 0, 1, 1, 2, 4]))
+    fields += [
+        (name, f"<input name={name} type={rng.choice(['text'] * 4 + ['number', 'date'])}>") for name in typed
+    ]
     more += rng.choice(["", "", "", "<select name=sort><option>name<option>price</select>"]) * (wide > 0.3)
     if method == "post" and rng.random() < 0.5:
         more += f"<input type=hidden name={rng.choice(['csrf', 'csrfmiddlewaretoken', '_token'])} value=x>"

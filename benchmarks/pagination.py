@@ -48,9 +48,7 @@ def main() -> None:
                     sep="\n  ",
                 )
     score = 2 * called["right"] / (called["found"] + called["labelled"])
-    print(
-        f"next link: F1 {score:.3f}; {called['right']} right of {called['found']} found, {called['labelled']} labelled"
-    )
+    print(f"next link: F1 {score:.3f};", ", ".join(f"{name} {count}" for name, count in called.items()))
     print(
         "a crawl follows a link labelled:",
         ", ".join(f"{name} {count}" for name, count in followed.most_common()),

@@ -49,6 +49,9 @@ def find_turn(page: Parsed, sent: Request | None = None) -> Turn:
     ranked = _ranked(leads, here, numbered)
     called = (lead for score, sign, lead in ranked if score >= _SURE and _is_called_next(sign, lead))
     ways = [(score, lead) for score, sign, lead in ranked if _leads_on(sign, lead, here)]
+    if numbered and (move := addresses.step(here, numbered.request)):
+        # Some pagers' "next" leads to the next ten pages.
+        ways = [(score, lead) for score, lead in ways if (addresses.step(here, lead.request) or 0) <= move]
     onward = chain(
         (lead.request for score, lead in ways if score >= _SURE),
         [numbered.request] if numbered and _leaves(here, numbered.request) else [],
@@ -71,6 +74,10 @@ def _ranked(leads: Leads, here: Request, numbered: Lead | None) -> list[tuple[fl
         for sign, lead in signed
         if (places[lead.label] < 3 or lead.in_pager) and (sign.strength or _turns_once(lead, here, numbered))
     ]
+    moves = [addresses.step(here, lead.request) or 0 for _, _, lead in scored]
+    least = min((move for move in moves if move > 0), default=0)
+    # A bare arrow that leads further than another link is the way to the end.
+    scored = [each for each, move in zip(scored, moves, strict=True) if move <= least or each[1].strength > 1]
     return sorted(scored, key=lambda each: -each[0])
 
 
@@ -91,7 +98,12 @@ def _turns_once(lead: Lead, here: Request, numbered: Lead | None) -> bool:
     """What words that are not understood need: to lead to the very next page of this list."""
     if numbered:
         return _is_numbered(lead.request, numbered)
-    return addresses.step(here, lead.request) == 1 and addresses.is_same_list(here.url, lead.request.url)
+    is_later = max(addresses.page_numbers(lead.request).values(), default=0) > 1
+    return (
+        is_later
+        and addresses.step(here, lead.request) == 1
+        and addresses.is_same_list(here.url, lead.request.url)
+    )
 
 
 def _likeness_to_paging(sign: Sign, lead: Lead, here: Request, numbered: Lead | None) -> float:
@@ -107,7 +119,7 @@ def _likeness_to_paging(sign: Sign, lead: Lead, here: Request, numbered: Lead | 
 def _is_called_next(sign: Sign, lead: Lead) -> bool:
     if sign.says in (Says.OLDER, Says.NEWER):
         return sign.points > 0 or (sign.says is Says.NEWER and not sign.points)
-    return sign.says is Says.NEXT and sign.points >= 0 and lead.element.tag != "link"
+    return sign.says in (Says.NEXT, Says.MORE) and sign.points >= 0 and lead.element.tag != "link"
 
 
 def _leads_on(sign: Sign, lead: Lead, here: Request) -> bool:

@@ -19,7 +19,7 @@ _ICON_END = re.compile(r"double|step|fast|angles|chevrons")
 class Sign:
     says: Says
     strength: float
-    """2 for plain words, 1 for an arrow or an icon, 0 for words that are not understood."""
+    """2 for plain words, 1 for an arrow or an icon, 0 for words or a picture that are not understood."""
     points: int = 0
     """The direction of its arrow, if it has one."""
 
@@ -56,11 +56,9 @@ def sign_of(element: Element) -> Sign | None:
         # Beside a single arrow, a double one leads to the end.
         return Sign(Says.NEXT, 0.9 if points > 1 or "»" in label or "≫" in label else 1, points)
     icons = _icon_names(element)
-    return (
-        Sign(Says.NEXT, 0.8 if _ICON_END.search(icons) else 1)
-        if _ICON_FORWARD.search(icons) and not points
-        else None
-    )
+    if points or (label and not _ICON_FORWARD.search(icons)):
+        return None
+    return Sign(Says.NEXT, 0 if not _ICON_FORWARD.search(icons) else 0.8 if _ICON_END.search(icons) else 1)
 
 
 def _icon_names(element: Element) -> str:

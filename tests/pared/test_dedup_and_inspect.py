@@ -2,7 +2,8 @@ import json
 
 from tests.running import command
 
-PAGE = """<form method=post action=/find><select name=kind><option>All<option>Drums</select><button>Search</button></form>
+PAGE = """<form method=post action=/find><select name=kind><option>All<option>Drums</select>
+<button>Search</button></form>
 <form><input type=password name=p><button>Log in</button></form>
 <p>1-2 of 9<ul><li><b>Drum</b> $5<li><b>Harp</b> $7</ul><a href="?page=2">Next</a>"""
 

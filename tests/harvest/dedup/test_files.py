@@ -100,7 +100,10 @@ def test_formats_mix_and_convert():
 def test_a_long_page_is_read_in_parts(monkeypatch, template):
     monkeypatch.setattr(pages, "PART", 1500)
     records = "".join(template.format(n + 1, n % 300) for n in range(400))
-    page = f"<meta charset=utf-8><h1>List</h1>{'<table><tr><th>No.<th>Name<th>Price' * ('<tr>' in template)}{records}"
+    page = (
+        "<meta charset=utf-8><h1>List"
+        f"</h1>{'<table><tr><th>No.<th>Name<th>Price' * ('<tr>' in template)}{records}"
+    )
     texts = [json.loads(line)["text"] for line in run(page).splitlines()]
     assert [text.split()[-2:] for text in texts] == [[f"é{n}x", "$5"] for n in range(300)]
 

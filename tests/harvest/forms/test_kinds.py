@@ -14,7 +14,10 @@ SHADE = "<select name=shade><option>red<option>blue</select>"
         (f"<form method=post action=/cgi-bin/ads.pl>{MAKE}<input type=submit></form>", "search"),
         (f"<form>{SHADE}<input type=submit></form>", "search"),
         (
-            f"<form method=post action=/answer>{SHADE}<input type=checkbox name=x><button>Show</button></form>",
+            (
+                f"<form method=post action=/answer>{SHADE}<input type=checkbox name=x><button>Show"
+                "</button></form>"
+            ),
             "search",
         ),
         ("<form method=post action=/a><input name=t><button>検索</button></form>", "search"),
@@ -29,13 +32,19 @@ SHADE = "<select name=shade><option>red<option>blue</select>"
         ("<form method=post><input type=email name=email><button>Subscribe</button></form>", "signup"),
         (f"<form action=/cart>{SHADE}<input name=qty value=1><button>Add to cart</button></form>", "order"),
         (
-            "<form method=post><input name=email><textarea name=message></textarea><button>Send</button></form>",
+            (
+                "<form method=post><input name=email><textarea name=message></textarea><button>Send"
+                "</button></form>"
+            ),
             "contact",
         ),
         (f"<form method=post action=/items/>{SHADE}<input name=name><button>POST</button></form>", "other"),
         (f"<form action=/search>{MAKE}<button>Delete</button></form>", "other"),
         (
-            "<form method=post id=list-filter><select name=a><option>--<option>Delete selected</select><button>Go</button></form>",
+            (
+                "<form method=post id=list-filter><select name=a><option>--<option>Delete selected"
+                "</select><button>Go</button></form>"
+            ),
             "other",
         ),
     ],
@@ -45,7 +54,10 @@ def test_kinds(markup, kind):
 
 
 def test_a_form_that_sends_a_password_is_never_a_search():
-    markup = "<form role=search action=/search><input type=search name=q><input type=password name=k><button>Search"
+    markup = (
+        "<form role=search action=/search><input type=search name=q>"
+        "<input type=password name=k><button>Search"
+    )
     assert find_forms(parse(markup))[0].kind is not Kind.SEARCH
 
 

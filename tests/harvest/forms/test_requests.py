@@ -8,7 +8,8 @@ from harvest.forms import Field, Option, find_forms
 from harvest.parsed import parse
 
 CONTROLS = """
-<input name=text value="a b&amp;c=é€日~*"><input name=none><input value=nameless><input type=HIDDEN name=h value=" x ">
+<input name=text value="a b&amp;c=é€日~*"><input name=none><input value=nameless>
+<input type=HIDDEN name=h value=" x ">
 <input type=hidden name=_charset_><input type=number name=n value=abc><input type=range name=r min=2 max=8>
 <input type=email name=e value=" a@b.c "><input type=color name=c><input type=date name=d value=2001-02-03>
 <input type=hidden name=box value=0><input type=checkbox name=box checked><input type=checkbox name=off>
@@ -16,11 +17,15 @@ CONTROLS = """
 <select name=first><option disabled>no<option>  two  words <option>three</select>
 <select name=last><option selected>a<optgroup label=g><option selected value="">b</optgroup></select>
 <select name=many multiple><option selected>a<option>b<option selected>c</select>
-<select name=list size=3><option>a</select><select name=hint><option selected disabled>Choose<option>a</select>
+<select name=list size=3><option>a</select>
+<select name=hint><option selected disabled>Choose<option>a</select>
 <textarea name=area dirname=area.dir>\none\ntwo</textarea><input type=file name=file>
-<input name=disabled disabled><fieldset disabled><legend><input name=legend></legend><input name=inside></fieldset>
-<input type=reset name=reset><button type=button name=plain>x</button><template><input name=template></template>
-<input name=elsewhere form=other><input type=submit name=go value=Search id=go><input name=after>
+<input name=disabled disabled>
+<fieldset disabled><legend><input name=legend></legend><input name=inside></fieldset>
+<input type=reset name=reset><button type=button name=plain>x</button>
+<template><input name=template></template>
+<input name=elsewhere form=other>
+<input type=submit name=go value=Search id=go><input name=after>
 """
 GO = "<button id=go>Search</button>"
 PAGES = [
@@ -43,7 +48,10 @@ PAGES = [
     (f"<table><form action=/sent><tr><td><input name=a><td>{GO}</tr></form></table><input name=b>", "utf-8"),
     (f"<div><form action=/sent></div><input name=a>{GO}</form><input name=b>", "utf-16"),
     (
-        "<base href=/x/><form action=a><input name=q><button id=go formaction=../sent formmethod=post name=b>Find</button>",
+        (
+            "<base href=/x/><form action=a><input name=q>"
+            "<button id=go formaction=../sent formmethod=post name=b>Find</button>"
+        ),
         "utf-8",
     ),
 ]
@@ -75,7 +83,10 @@ def form_of(markup):
     return find_forms(parse(f"<form action=/s>{markup}</form>", "http://a.test/"))[0]
 
 
-BOXES = "<input type=hidden name=c value=0><input type=checkbox name=c value=1><input type=checkbox name=c value=2 checked>"
+BOXES = (
+    "<input type=hidden name=c value=0><input type=checkbox name=c value=1>"
+    "<input type=checkbox name=c value=2 checked>"
+)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +105,8 @@ def test_chosen_values(values, query):
 def test_a_group_is_one_field_with_its_labels():
     form = form_of(
         "<table><tr><td>State:<td><label><input type=radio name=s value=n checked> New</label>"
-        "<input type=radio name=s value=u> Used<tr><td><label for=z>ZIP *</label><td><input id=z name=z required></table>"
+        "<input type=radio name=s value=u> Used<tr><td><label for=z>ZIP *</label><td>"
+        "<input id=z name=z required></table>"
     )
     assert form.fields == (
         Field("s", "radio", "State", (Option("n", "New"), Option("u", "Used")), ("n",)),
@@ -103,5 +115,8 @@ def test_a_group_is_one_field_with_its_labels():
 
 
 def test_the_default_button_is_the_one_that_searches():
-    buttons = "<input type=submit name=rm_filter value=–><button name=save>Save search</button><button name=u>Update</button>"
+    buttons = (
+        "<input type=submit name=rm_filter value=–><button name=save>Save search</button>"
+        "<button name=u>Update</button>"
+    )
     assert form_of(f"<input name=q>{buttons}").request().url == "http://a.test/s?q=&u="

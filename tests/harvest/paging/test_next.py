@@ -8,6 +8,7 @@ from harvest.parsed import parse
 
 HERE = "http://a.test/list?q=x&page=2"
 NEXT = "http://a.test/list?q=x&page=3"
+FORM = "<form><input type=hidden name=q value=x>"
 
 
 def link(page, words, more=""):
@@ -58,13 +59,14 @@ def test_a_next_link_in_any_language(words):
         f"<p>{link(1, 1)}{link(3, 3)}{link(4, 4)}",
         link(3, "Older posts") + link(1, "Newer posts"),
         link(3, "Load more"),
+        f"<p class=pager>{link(1, 1)}2 {link(3, 3)}{link(11, 'Next')}",
         "<link rel=next href='?q=x&page=3'>",
         "<button onclick=\"location.href='?q=x&page=3'\">Next</button>",
         "<button hx-get='?q=x&page=3'>Show more</button>",
-        "<form><input type=hidden name=q value=x><button name=page value=1>Back</button><button name=page value=3>Next</button>",
-        "<form><input type=hidden name=q value=x><input type=submit name=page value=1>2<input type=submit name=page value=3>",
-        "<form><input type=hidden name=q value=x><input type=hidden name=page value=2></form><a href='javascript:go(3)'>Next</a>",
-        "<form><input type=hidden name=q value=x><select name=page><option>1<option selected>2<option>3</select></form>",
+        f"{FORM}<button name=page value=1>Back</button><button name=page value=3>Next</button>",
+        f"{FORM}<input type=submit name=page value=1>2<input type=submit name=page value=3>",
+        f"{FORM}<input type=hidden name=page value=2></form><a href='javascript:go(3)'>Next</a>",
+        f"{FORM}<select name=page><option>1<option selected>2<option>3</select></form>",
     ],
 )
 def test_other_ways_on(markup):
@@ -75,7 +77,7 @@ def test_other_ways_on(markup):
     "markup",
     [
         f"<p>{link(1, 'Previous')}{link(1, 1)}<b>2</b> <span>Next</span>",
-        f"<ul class=pagination><li>{link(1, 1)}<li class=active>{link(2, 2)}<li class=disabled>{link(3, 'Next')}</ul>",
+        f"<ul class=pager><li class=active>{link(2, 2)}<li class=disabled>{link(3, 'Next')}</ul>",
         link(2, "Next") + "<a href=#>Next</a>",
         "<a href='/list?id=5'>Next Generation of Robots</a> <a href=/story rel=next>Next article</a>",
         "<a href=//other.test/?page=3>Next</a>",
@@ -105,7 +107,7 @@ def test_a_posted_pager_and_a_post_back():
         onward(form.format("offset", "<input type=submit value='Next 20'>"), sent.url, sent).body
         == b"offset=20"
     )
-    pager = "<p><span>1</span> <a href=\"javascript:__doPostBack('grid','Page$2')\">2</a><button name=go>Search</button>"
+    pager = "<p><b>1</b> <a href=\"javascript:__doPostBack('grid','Page$2')\">2</a><button>Go"
     assert onward(form.format("__VIEWSTATE", pager), sent.url, sent).body == (
         b"__VIEWSTATE=20&__EVENTTARGET=grid&__EVENTARGUMENT=Page%242"
     )

@@ -125,10 +125,15 @@ FORM = (
 FRAMES = {
     "bare": "<h1>Results</h1>{records}",
     "old": "<h1>Ads</h1>" + FORM + "<p>{range}</p>{records}<p><a href=?p=2>Next page</a></p>",
-    "modern": f"<header><nav><ul>{MENU}</ul></nav></header><div class=page><div class=sidebar><ul>{MENU}</ul></div>"
-    "<main><h1>Shop</h1><div>{range}</div>{records}<ul class=pagination><li>1<li><a href=?p=2>2</a><li><a href=?p=3>3</a></ul>"
-    "</main></div><footer><p>About us and our long history<p>Terms of use and privacy<p>© Shop</footer>",
-    "unnamed": f"<div><ul>{MENU}</ul></div><div><h1>Found</h1>{{records}}</div><div><a href=/a>About</a> <a href=/b>Terms</a></div>",
+    "modern": f"<header><nav><ul>{MENU}</ul></nav></header>"
+    f"<div class=page><div class=sidebar><ul>{MENU}</ul></div>"
+    "<main><h1>Shop</h1><div>{range}</div>{records}"
+    "<ul class=pagination><li>1<li><a href=?p=2>2</a><li><a href=?p=3>3</a></ul></main></div>"
+    "<footer><p>About us and our long history<p>Terms of use and privacy<p>© Shop</footer>",
+    "unnamed": (
+        f"<div><ul>{MENU}</ul></div><div><h1>Found</h1>{{records}}</div><div><a href=/a>About"
+        "</a> <a href=/b>Terms</a></div>"
+    ),
 }
 
 

@@ -103,8 +103,10 @@ def test_an_empty_json_list_says_so():
     assert (found.records, found.says_empty) == ([], True)
 
 
-PIECES = "<table> <tr> <td> <th> </table> <ul> <li> <p> <hr> <br> <div> </div> <form> </form> <dl> <dt> <dd> <pre> <img>"
-PIECES += " <a\thref=?page=2> <a\thref=//[> <a\thref=http://[x/> </a> <input\tname=page> <button> <select\tname=p> <option>"
+PIECES = "<table> <tr> <td> <th> </table> <ul> <li> <p> <hr> <br> <div> </div> <form> </form> <dl> <dt> <dd>"
+PIECES += " <pre> <img>"
+PIECES += " <a\thref=?page=2> <a\thref=//[> <a\thref=http://[x/> </a>"
+PIECES += " <input\tname=page> <button> <select\tname=p> <option>"
 PIECES += (
     " <base\thref=//[> <td\tcolspan=2> <frameset> <svg> <template> 1 2 ² 3. next » word [ ] {} 1-2\tof\t9"
 )
