@@ -41,7 +41,7 @@ class Handshakes:
             first.set()
 
     def tls_failed_client(self, data: tls.TlsData) -> None:
-        """A browser that doubts the certificate fails once for each request, which is quicker side by side."""
+        """A browser that doubts the certificate fails once a request, which is quicker side by side."""
         if (data.conn.error or "").startswith("The client does not trust"):
             self._doubting[_key(data)[0]] = True
         self.tls_established_client(data)

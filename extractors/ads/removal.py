@@ -16,12 +16,16 @@ _KINDS = {
     "embed": "object",
     "link": "stylesheet",
 }
+_IN_ADVANCE = (
+    "link:is([rel~=preconnect i], [rel~=dns-prefetch i], [rel=prefetch i], [rel=prerender i])"
+    ":not([rel~=stylesheet i]), script[type=speculationrules i]"
+)
+"""Handshakes and downloads for what the user may never open."""
 _FIRST_ATTRIBUTE = re.compile(r'[\w.#-]*\[([\w-]+)(?:[~|^$*]?="([^"\\]*)")?\][^,]*')
 
 
 def remove_ads(page: Page, blocker: Blocker) -> None:
-    # Each further origin that a browser greets in advance costs a handshake, needed or not.
-    page.tree.remove("link:is([rel~=preconnect i], [rel~=dns-prefetch i]):not([rel~=stylesheet i])")
+    page.tree.remove(_IN_ADVANCE)
     for element in page.tree.select(":is(script, img, iframe, embed)[src], link[href][rel~=preload i]"):
         url = page.absolute(element.attr("src") or element.attr("href") or "")
         if blocker.blocks(url, page.url, element.attr("as") or _KINDS[element.tag]):

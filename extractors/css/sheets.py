@@ -4,12 +4,14 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from urllib.parse import urljoin
 
 import turbohtml.detect  # noqa: F401  (registers the whatwg-* codecs)
 from turbohtml import Element
 
 from extractors.css import syntax
+from extractors.css.rules import blocks
 from extractors.css.syntax import Block, Items
 from extractors.document import Sheet
 from extractors.page import Page
@@ -115,6 +117,7 @@ def _rebase(items: Items, base: str, page: Page) -> None:
     """Make the addresses in a sheet from `base` mean the same in the page."""
     origin = _resolved(page.base, "/")
 
+    @cache
     def moved(reference: str) -> str:
         if reference and not reference.startswith(("#", "data:")):
             reference = _resolved(base, reference)
@@ -126,8 +129,7 @@ def _rebase(items: Items, base: str, page: Page) -> None:
                 reference = reference[len(origin) - 1 :]
         return syntax.url_token(reference)
 
-    for at, item in enumerate(items):
-        if isinstance(item, Block):
-            _rebase(item.items, base, page)
-        elif "(" in item:
-            items[at] = syntax.replace_urls(item, moved)
+    for block in blocks(items):
+        for at, item in enumerate(block.items):
+            if isinstance(item, str) and "(" in item:
+                block.items[at] = syntax.replace_urls(item, moved)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
 
 from turbohtml import Element, Text
 from turbohtml.cssom import StyleDeclaration
@@ -72,9 +73,10 @@ def add_hint(hints: dict[str, Shown], url: str, shown: Shown) -> None:
 
 def offerings(image: Element) -> list[Element]:
     """The elements that may name the file which `image` shows."""
-    around = image.parent
-    in_picture = isinstance(around, Element) and around.tag == "picture"
-    return [*around.select("source"), image] if around and in_picture else [image]
+    if not isinstance(image.parent, Element) or image.parent.tag != "picture":
+        return [image]
+    before = (node for node in image.previous_siblings if isinstance(node, Element))
+    return [*(one for one in takewhile(lambda one: one.tag != "img", before) if one.tag == "source"), image]
 
 
 def addresses(page: Page, image: Element) -> list[tuple[str, bool]]:

@@ -57,6 +57,12 @@ def test_a_text_font_is_refused_and_an_icon_font_is_served(pared, origin):
     assert fetched(font("Pictos", range(0xE000, 0xE040))).content.startswith(b"wOF2")
 
 
+def test_nothing_is_prefetched(pared, origin):
+    url = origin.add("next()", "text/javascript")
+    assert pared.client().get(url, headers={"accept": "*/*", "sec-purpose": "prefetch"}).status_code == 403
+    assert not origin.asked(url)
+
+
 def test_a_stylesheet_is_fetched_once_and_without_cookies(pared, origin):
     sheet = origin.add("p{color:red}", "text/css", cache_control="max-age=60")
     for _ in range(2):
@@ -87,7 +93,8 @@ def test_the_layout_is_that_of_the_original(phone, origin, level):
 def test_a_far_picture_waits_and_a_hidden_slide_does_not(phone, origin):
     first, slide, far = (origin.add(saved(photo(90, 60)), "image/jpeg") for _ in range(3))
     body = (
-        f"<img src={first}>" * 3 + f"<img id=slide hidden src={slide}><p style=height:20000px><img src={far}>"
+        f"<img src={first}>" * 3
+        + f"<img id=slide hidden src={slide}><p style=height:20000px></p><img src={far}>"
     )
     phone(origin.add(VIEWPORT + PROSE + body), "lean").wait_for_function("slide.naturalWidth > 0")
     assert not origin.asked(far)

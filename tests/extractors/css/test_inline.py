@@ -148,6 +148,14 @@ def test_at_lean_an_embedded_text_face_goes():
     assert css_of(tree) == "@font-face{src:url(data:font/woff2;base64,)}p{top:0}"
 
 
+@pytest.mark.parametrize(
+    ("query", "stays"), [("css?family=Lato:400", False), ("css2?family=Lato&family=Material+Icons", True)]
+)
+def test_a_font_service_is_asked_only_for_icons(query, stays):
+    tree = tree_of(f"<link rel=stylesheet href='https://fonts.test/{query}'>", "lean")
+    assert bool(tree.select("link")) is stays
+
+
 @given(
     st.lists(st.sampled_from([*"{}();:,\"'\\[] \n&", "p", "@media", "@import", "url(", "/*", "*/", "top:0"]))
 )

@@ -29,6 +29,11 @@ def test_the_smallest_fitting_candidate_is_left(attributes, chosen):
     assert tree_of(f"<img {attributes}>", "lean").select_one("img").attr("srcset") == chosen
 
 
+def test_the_sources_of_a_picture_are_narrowed_too():
+    tree = tree_of(f"<picture><source srcset='{OFFERS}'> <img src=a.jpg></picture>", "lean")
+    assert tree.select_one("source").attr("srcset") == "m.jpg 600w"
+
+
 def test_later_pictures_load_lazily():
     tree = tree_of("<img src=a.jpg>" * 8 + "<img src=b.jpg fetchpriority=high>", "lean")
     loading = [image.attr("loading") for image in tree.select("img")]
