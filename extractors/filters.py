@@ -1,5 +1,6 @@
 """The order in which filters work on a page's one tree."""
 
+from extractors.css.font_links import remove_font_links
 from extractors.link_lists import remove_link_lists
 from extractors.names import plugins
 from extractors.page import Filter, Page
@@ -21,6 +22,7 @@ _ORDER: tuple[tuple[set[str], Filter], ...] = (
     ({"reader"}, _read),
     ({"link-lists"}, remove_link_lists),
     ({"scripts", "images"}, resolve_lazy),
+    ({"fonts"}, remove_font_links),
     ({"tags"}, link_named),
     ({"media"}, link_media),
     ({"scripts"}, remove_scripts),

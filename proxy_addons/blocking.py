@@ -31,7 +31,7 @@ class Blocking:
                 flow.notify(notices.AD_HOST, link=(part_url(exchange.url, ORIGINAL), "Open it all the same"))
             else:
                 _refuse(flow)
-        elif FORBIDDEN_BY.get(exchange.use) in exchange.settings.filters:
+        elif FORBIDDEN_BY.get(exchange.use) in exchange.settings.filters or _is_guess(exchange):
             _refuse(flow)
 
     def responseheaders(self, flow: Flow) -> None:
@@ -53,6 +53,11 @@ class Blocking:
         return self.blocker.blocks(
             _clean(exchange.url), _clean(page), Use.SCRIPT if is_script else exchange.use
         )
+
+
+def _is_guess(exchange: Exchange) -> bool:
+    """A browser whose prefetch fails asks again if the user comes to need it."""
+    return "ads" in exchange.settings.filters and "prefetch" in exchange.headers.get("sec-purpose", "")
 
 
 def _refuse(flow: Flow) -> None:
