@@ -4,6 +4,7 @@ import re
 import time
 from dataclasses import dataclass, field
 
+from cachetools import TTLCache
 from mitmproxy import tls
 from mitmproxy.proxy import layer, layers, mode_specs
 from mitmproxy.proxy.context import Context
@@ -27,6 +28,8 @@ class Tunnels:
     """Whether clients may speak TLS to the proxy itself."""
     _undecided: dict[str, tuple[Program, str]] = field(default_factory=dict)
     """By connection: who is offered a certificate for which host, until a request shows it accepted."""
+    _in_use: TTLCache[tuple[Program, str], bool] = field(default_factory=lambda: TTLCache(10_000, 30))
+    """Offers that were accepted just now. Safari does not name itself in a CONNECT, and is known by this."""
 
     async def http_connect(self, flow: Flow) -> None:
         exchange, host = flow.exchange, flow.request.host.lower()
@@ -66,28 +69,30 @@ class Tunnels:
             flow.answer(503)
         elif offer and flow.request.scheme == "https":
             program, host = offer
+            self._in_use[offer] = True
             self.interception.accepted(program, host)
             if host == PROBE_HOST:
                 await self.interception.probed(program, trusts=True)
 
     async def tls_failed_client(self, data: tls.TlsData) -> None:
-        """A browser says so when it refuses a certificate; it merely hangs up when its user has moved on."""
-        offer = self._undecided.pop(data.context.client.id, None)
-        if offer is None or data.conn.error == "connection closed early":
+        """Hanging up midway is how some apps refuse a certificate, and how browsers drop a spare."""
+        offer, error = self._undecided.pop(data.context.client.id, None), data.conn.error or ""
+        if offer is None or error == "connection closed early":
             return
         program, host = offer
-        sure = data.conn.error != "connection closed" or not program.is_browser
-        if host == PROBE_HOST and sure:
+        if error.startswith("The client disconnected") and (program.is_browser or offer in self._in_use):
+            return
+        if host == PROBE_HOST:
             await self.interception.probed(program, trusts=False)
-        elif host not in (HOST, PROBE_HOST):
-            self.interception.rejected(program, host, SURE if sure else 1)
+        elif host != HOST:
+            self.interception.rejected(program, host, SURE)
 
     def client_disconnected(self, visitor: Visitor) -> None:
         """Some apps check their pins after the handshake, and then hang up without a word."""
         offer = self._undecided.pop(visitor.id, None)
         spoke = any(http.mode is HTTPMode.transparent for http in visitor.https)
         at_once = time.time() - (visitor.timestamp_tls_setup or 0) < PIN_CHECK_SECONDS
-        if offer and at_once and not spoke and not offer[0].is_browser:
+        if offer and at_once and not spoke and not offer[0].is_browser and offer not in self._in_use:
             self.interception.rejected(*offer, 1)
 
 

@@ -65,4 +65,6 @@ def _codec(label: str) -> str:
     try:
         return codecs.lookup(label).name
     except LookupError:
-        return str(webencodings.lookup(label).codec_info.name)
+        known = webencodings.lookup(label)
+        assert known, "every label has been through charset_label"
+        return str(known.codec_info.name)

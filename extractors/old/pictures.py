@@ -17,7 +17,7 @@ def old_picture(data: bytes, wanted: Wanted, old: OldBrowser) -> Picture | None:
         image = decode.open_picture(data)
         if image is None:
             return None
-        showable = image.get_format_mimetype() in old.formats
+        showable = Image.MIME.get(image.format or "") in old.formats
         width, height = decode.natural_size(image)
         scale = 1 if EVERY_PIXEL_COUNTS.search(wanted.name) else min(1, wanted.screen / width)
         size = max(1, round(width * scale)), max(1, round(height * scale))

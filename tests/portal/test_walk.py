@@ -4,7 +4,8 @@ import os
 import subprocess
 from contextlib import contextmanager
 
-from playwright.sync_api import expect
+import pytest
+from playwright.sync_api import Error, expect
 
 from tests.origin import Origin, certificate_for
 from tests.parent import Parent
@@ -92,3 +93,12 @@ def test_a_new_user_gets_from_the_portal_to_shrunk_pages(chromium, origin_ca, tm
             expect(page.get_by_role("img", name="Heron")).to_be_attached()
             page.goto("http://pared.internal/preferences")
             expect(page.get_by_role("row", name="news.test off")).to_be_visible()
+
+        # A browser that has lost the certificate is refused once, and is tunnelled from then on.
+        subprocess.run(
+            [need("certutil"), "-d", f"sql:{tmp_path}/.pki/nssdb", "-D", "-n", "pared.crt"], check=True
+        )
+        with phone(script) as page:
+            with pytest.raises(Error, match="ERR_CERT_AUTHORITY_INVALID"):
+                page.goto(article)
+            assert "via" not in page.context.new_page().goto(article).headers

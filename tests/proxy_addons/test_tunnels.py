@@ -36,11 +36,16 @@ def is_read(proxy, url, address, trust):
         return "via" in client.get(url).raise_for_status().headers
 
 
+def tunnel(proxy, port, address, agent):
+    plain = socket.create_connection(("127.0.0.1", proxy.port), 30, (address, 0))
+    plain.sendall(f"CONNECT localhost:{port} HTTP/1.1\r\nUser-Agent: {agent}\r\n\r\n".encode())
+    assert b" 200 " in plain.recv(1000)
+    return plain
+
+
 def handshake(proxy, port, address, roots, agent):
     """Raises if the certificate is not under `roots`. Hangs up without a request."""
-    with socket.create_connection(("127.0.0.1", proxy.port), 30, (address, 0)) as plain:
-        plain.sendall(f"CONNECT localhost:{port} HTTP/1.1\r\nUser-Agent: {agent}\r\n\r\n".encode())
-        assert b" 200 " in plain.recv(1000)
+    with tunnel(proxy, port, address, agent) as plain:
         ssl.create_default_context(cafile=roots).wrap_socket(plain, server_hostname="localhost").close()
 
 
@@ -126,6 +131,23 @@ def test_an_app_that_checks_its_pins_after_the_handshake_is_tunnelled(pared, tls
 
     wait_for(sees_the_origin)
     assert len(tries) > 3
+
+
+@pytest.mark.parametrize(("agent", "pinned"), [("Mozilla/5.0", False), ("Bank/3 CFNetwork", True)])
+def test_hanging_up_in_the_handshake_means_pinning_only_in_an_app(
+    pared, origin_ca, tls_origin, agent, pinned
+):
+    address, hello = pared.client().address, ssl.MemoryBIO()
+    client = ssl.create_default_context().wrap_bio(ssl.MemoryBIO(), hello, server_hostname="localhost")
+    with pytest.raises(ssl.SSLWantReadError):
+        client.do_handshake()
+    with tunnel(pared, tls_origin.server_port, address, agent) as plain:
+        plain.sendall(hello.read())
+        plain.recv(1)
+        plain.shutdown(socket.SHUT_WR)
+        while plain.recv(65536):
+            pass
+    assert is_read(pared, tls_origin.add(ARTICLE), address, origin_ca.file if pinned else None) != pinned
 
 
 def test_a_browser_that_overrules_its_warning_is_read(pared, chromium, tls_origin):
