@@ -141,7 +141,7 @@ class Input:
         top = list(islice(lists, 20))
         width = max((sum(map(bool, cells)) for cells in top), default=0)
         place = next(
-            (n for n, cells in enumerate(top) if sum(map(bool, cells)) > (width > 2) or len(cells) == width),
+            (n for n, cells in enumerate(top) if sum(map(bool, cells)) > (width > 2)),
             0,
         )
         headings = top[place] if top else []
@@ -158,7 +158,7 @@ class Input:
     def _cells(self, lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
         reader = csv.reader(lines, delimiter=delimiter, strict=True)
         try:
-            yield from filter(any, reader)
+            yield from (cells for cells in reader if "".join(cells).strip())
         except csv.Error as error:
             raise DedupError(
                 f"{self.name}, line {reader.line_num}: not CSV ({error}); check its quotes"

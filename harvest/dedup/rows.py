@@ -27,8 +27,7 @@ class SeenRows:
         self._plan = lru_cache(1024)(self._plan_for)
 
     def _judge(self, name: str, samples: list[Sequence[Row]]) -> None:
-        columns = [[comparable_value(row.get(name)) for row in sample] for sample in samples]
-        values = [value for column in columns for value in column]
+        values = [comparable_value(row.get(name)) for sample in samples for row in sample]
         if not values:
             return
         is_source = name == "source" and "text" in samples[0][0] and all("://" in value for value in values)
@@ -38,7 +37,7 @@ class SeenRows:
             or (identity.is_position(name) and values[0].isdecimal())
         ):
             self.ignored.add(_same(name))
-        elif _is_running(name, samples, columns):
+        elif _is_running(name, samples):
             self.numbered.add(_same(name))
 
     def _plan_for(self, names: tuple[str, ...]) -> list[tuple[str, str, bool]]:
@@ -75,11 +74,18 @@ def _same(name: str) -> str:
     return name.strip().casefold()
 
 
-def _is_running(name: str, samples: list[Sequence[Row]], columns: list[list[str]]) -> bool:
+def _is_running(name: str, every: list[Sequence[Row]]) -> bool:
+    """A few rows may have no number: a row of units or of totals."""
+
+    def is_numbered(row: Row) -> bool:
+        return identity.split_number(comparable_value(row.get(name)))[0] is not None
+
+    samples = [list(filter(is_numbered, sample)) for sample in every]
+    if any(len(some) < max(1, 0.9 * len(sample) - 2) for some, sample in zip(samples, every, strict=True)):
+        return False
+    columns = [[comparable_value(row[name]) for row in sample] for sample in samples]
     split = [[identity.split_number(value) for value in column] for column in columns]
     numbers = [[number for number, _ in column] for column in split]
-    if any(None in each for each in numbers):
-        return False
     rests = [
         [
             (rest, repr([value for key, value in row.items() if key != name]))

@@ -11,6 +11,7 @@ from harvest.forms.labels import caption
 from harvest.paging.leads import names_of
 
 _WORDY = 32
+_NUMBERED_ADDRESS = re.compile(r"(?!\s*javascript:)[^#\d]*\d", re.I)
 _ICON_FORWARD = re.compile(r"right|fwd|\barr(?:ow)? ?r\b|nextpost|pagenext|btnnext")
 _ICON_END = re.compile(r"double|step|fast|angles|chevrons")
 
@@ -25,6 +26,13 @@ class Sign:
 
 
 def sign_of(element: Element) -> Sign | None:
+    """What is not understood counts only on a plain link, whose address can speak for it."""
+    sign = _read(element)
+    is_plain = _NUMBERED_ADDRESS.match(element.attr("href") or "")
+    return sign if sign and (sign.strength or is_plain) else None
+
+
+def _read(element: Element) -> Sign | None:
     label = caption(element)
     is_rel = "next" in (element.attr("rel") or "").lower().split()
     if len(label) > 80:

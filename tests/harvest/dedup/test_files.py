@@ -123,3 +123,8 @@ def test_a_long_page_is_read_in_parts(monkeypatch, template):
 def test_bad_input_is_named(files, options, message):
     with pytest.raises(DedupError, match=message):
         run(*files, **options)
+
+
+def test_padded_titles_blank_lines_and_totals_do_not_hide_the_running_number():
+    given = "Stock,,\nNo,name,price\n1,a,5\n   \n2,b,6\n3,a,5\nTotal,,16\n"
+    assert run(given).split() == ["Stock,,", "No,name,price", "1,a,5", "2,b,6", "Total,,16"]
