@@ -11,11 +11,12 @@ from extractors.reader.tree import Array
 TREES = 200
 SETTINGS = {
     "objective": "cross_entropy",
-    "learning_rate": 0.08,
+    "learning_rate": 0.13,
+    "extra_trees": True,
     "num_leaves": LEAVES,
     "max_bin": 63,
     "bin_construct_sample_cnt": 30_000,
-    "feature_fraction": 0.25,
+    "feature_fraction": 0.2,
     "min_data_in_leaf": 100,
     "lambda_l2": 100,
     "force_col_wise": True,
@@ -28,7 +29,7 @@ SETTINGS = {
 def grow_forest(table: Array, labels: Array, weights: Array) -> Forest:
     """Blocks of little weight are sampled, and those drawn stand for the others."""
     weights = weights / weights.mean()
-    chances = np.minimum(1, weights)
+    chances = np.minimum(1, 0.6 * weights)
     drawn = np.random.default_rng(0).random(len(weights)) < chances
     data = lightgbm.Dataset(
         table[:, drawn].T, labels[drawn], weight=(weights / chances)[drawn], params=SETTINGS

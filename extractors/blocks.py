@@ -8,13 +8,15 @@ Box 0 is the root. Every text node that can be shown belongs to exactly one bloc
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
+from functools import cached_property
+from itertools import accumulate, chain
 
 from turbohtml import Element, Node, Text
 
 _INLINE = """a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr output
 picture q rb rt ruby s samp small span strike strong sub sup time tt u var wbr math mfrac mi mn mo mover
-mpadded mroot mrow ms mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover semantics"""
+mpadded mroot mrow ms mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover
+semantics"""
 _BOXES = """address article aside blockquote body button caption center dd details dialog dir div dl dt
 fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav
 noscript ol p pre search section summary table tbody td tfoot th thead tr ul xmp"""
@@ -92,6 +94,16 @@ class Layout:
 
     def linked(self, box: Box) -> int:
         return self._linked[box.end] - self._linked[box.start]
+
+    def box_of(self, element: Element) -> Box:
+        """The smallest box that is, or holds, an element under the root."""
+        return next(
+            self._by_element[up] for up in chain([element], element.ancestors) if up in self._by_element
+        )
+
+    @cached_property
+    def _by_element(self) -> dict[Node, Box]:
+        return {box.element: box for box in self.boxes}
 
     def _cut(self, root: Element) -> None:
         # This loop is most of the reader's time, so its state is in local variables.

@@ -65,7 +65,7 @@ def remove_link_lists(page: Page) -> None:
             element.attrs.pop("style", None)
         return
     for box in lists:
-        box.element.clear()  # The box stays, as a table's cell or a column of the layout, and parts its sides.
+        box.element.clear()  # The box stays: it may be a cell, or all that parts two words.
     if page.settings.view is View.PAGE:
         target = page.link_to(MENU) or original_of(page)
         style = "display:block;padding:12px;text-align:center"
@@ -73,7 +73,7 @@ def remove_link_lists(page: Page) -> None:
 
 
 def _dispensable(layout: Layout, lists: list[Box]) -> list[Box]:
-    """On a page that is mostly links, the headlines stay; on an index of short links, the longest list does."""
+    """On a page that is mostly links the headlines stay, or failing them the longest list."""
     whole = layout.size(layout.boxes[0])
     if sum(map(layout.size, lists)) > whole / 2:
         lists = [box for box in lists if layout.linked(box) < _HEADLINE * len(box.element.select("a[href]"))]

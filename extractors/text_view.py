@@ -1,4 +1,4 @@
-"""A tree as plain text, for screen readers: a line for each list item and table row, a gap between paragraphs."""
+"""A tree as plain text, for screen readers: a line an item or row, and a gap between paragraphs."""
 
 from collections.abc import Iterable
 

@@ -8,7 +8,7 @@ import re
 
 from turbohtml import Element
 
-from extractors.blocks import Layout
+from extractors.blocks import Block, Layout
 from extractors.link_lists import MENU
 from extractors.page import Page
 from extractors.reader.anchors import anchors_of, send_elsewhere
@@ -53,7 +53,13 @@ def read(page: Page) -> None:
 
 def _judge(page: Page, layout: Layout, model: Model) -> Choice:
     evidence = Evidence(page, layout)
-    return Choice(layout, evidence, model.chances(evidence))
+    is_text = [not _is_data(block) for block in layout.blocks]
+    return Choice(layout, evidence, model.chances(evidence) * is_text)
+
+
+def _is_data(block: Block) -> bool:
+    """JSON that a site keeps in an element for its scripts, and hides by its style."""
+    return block.text.startswith(('{"', '[{"')) and block.nodes[0].closest("pre, code") is None
 
 
 def _show_content(page: Page, layout: Layout, kept: list[bool]) -> None:
@@ -70,11 +76,14 @@ def _show_content(page: Page, layout: Layout, kept: list[bool]) -> None:
         content.append(Element("p", None, [link(about.leads_to, "Continue")]))
     add_title(content, about)
     number, parts = keep_part(page, content)
-    frame(page, about, content, above, part_links(page, number, parts) + (onward if number == parts else []))
+    below = part_links(page, number, parts)
+    if number == parts:
+        below += [*onward, *([link(menu, "Rest of the page")] if menu else [])]
+    frame(page, about, content, above, below)
 
 
 def _show_menu(page: Page, layout: Layout, kept: list[bool]) -> None:
-    """All that the reader page lacks, but for buttons. A link that the site has in several menus comes once."""
+    """All that the reader page lacks, but for buttons. What the site repeats comes once."""
     about, forms, anchors = About.of(page), needed_forms(page, layout, kept), anchors_of(page.body)
     above = [*([link(address_of(page, 1), "Back")] if page.url else []), *_site_row(page, [])]
     seen = set()

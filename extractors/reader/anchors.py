@@ -18,7 +18,7 @@ def anchors_of(root: Element) -> set[str]:
 
 
 def send_elsewhere(content: Element, anchors: set[str], menu: str | None, original: str) -> None:
-    """Point links whose targets have gone at the menu part, and those that only a script follows at the original."""
+    """Send links whose targets have gone to the menu part, and those meant for scripts to the original."""
     present = {element.attr("id") for element in content.select("[id]")}
     for link in content.select(WITHIN_PAGE):
         if anchor_of(link) in present:

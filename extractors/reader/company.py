@@ -1,4 +1,4 @@
-"""What a page needs beside its content to be of use: who wrote a post, what a thing costs, where a list goes on.
+"""What a page needs beside its content: who wrote a post, what a thing costs, the rest of a list.
 
 The text view does without these.
 """
@@ -15,7 +15,10 @@ _DOUBT = 0.6
 """The share of the bar that a block must reach to be on the page, if not in the text."""
 _SHORT = 80
 _HEADLINE = 30
-_SIGNATURE = "time, [itemprop=author], [rel=author], [class*=author i], [class*=username i]"
+_LARGEST_CARD = 600
+_POST_HEAD = 12
+"""Blocks between the name of its author and a post."""
+_AUTHOR = "[itemprop=author], [rel=author], [class*=author i], [class*=username i]"
 _NOTE_LINKS = "sup a[href^='#'], a[href^='#']:is(:has(sup), [role=doc-noteref], [class*=footnote])"
 _LONGEST_NOTES = 4000
 
@@ -24,10 +27,11 @@ def with_company(choice: Choice, content: Array) -> Array:
     evidence, tree = choice.evidence, choice.evidence.tree
     copies = choice.copies()
     free = ~evidence.within("nav", "footer", "overlay", "undisplayed", "unspoken", "filter") & ~copies
-    kept = content | (free & (choice.chances >= _DOUBT * bar(choice.chances, tree.size)))
+    is_doubtful = (choice.chances >= _DOUBT * bar(choice.chances, tree.size)) & (tree.size > _HEADLINE)
+    kept = content | (free & is_doubtful)
     kept |= copies & evidence.within("quote") & tree.shifted(kept, 1)
     kept |= free & _fellows(choice, kept)
-    kept |= free & _in_records(choice, kept)
+    kept |= free & (_in_records(choice, kept) | _authors(choice, kept))
     kept[evidence.headline] |= evidence.heading[evidence.headline] and free[evidence.headline]
     if evidence.facts["page_product"] > 0.1 or evidence.facts["og_product"]:
         near = (tree.place > evidence.headline) & (tree.place < evidence.headline + 12)
@@ -37,8 +41,8 @@ def with_company(choice: Choice, content: Array) -> Array:
 
 
 def _fellows(choice: Choice, kept: Array) -> Array:
-    """The rest of a series that is partly kept; on a front page, every headline; in a shop's list, the goods."""
-    evidence, tree = choice.evidence, choice.evidence.tree
+    """The rest of a series that is partly kept, a front page's headlines, and the goods in a shop's list."""
+    evidence = choice.evidence
     rows, kind = evidence.rows, evidence.kind
     share = (np.bincount(kind, kept) / np.bincount(kind))[kind]
     likely = (np.bincount(kind, choice.chances) / np.bincount(kind))[kind]
@@ -52,34 +56,36 @@ def _fellows(choice: Choice, kept: Array) -> Array:
 
 
 def _in_records(choice: Choice, kept: Array) -> Array:
-    """In each kept post or card: its first heading, link, price and signatures."""
-    evidence, tree, layout = choice.evidence, choice.evidence.tree, choice.layout
+    """In each kept post or card: its first heading and date, and the price and link of a card."""
+    evidence, tree = choice.evidence, choice.evidence.tree
     rows, records = evidence.rows, evidence.holders["record"]
-    signed = set(layout.boxes[0].element.select(_SIGNATURE))
-    is_signature = np.array(
-        [
-            layout.boxes[block.box].element in signed or not signed.isdisjoint(block.inline)
-            for block in layout.blocks
-        ]
-    )
     wanted = (records > 0) & (tree.totals(kept)[records] > 0) & (tree.size < 2 * _SHORT)
-    is_card = (tree.box_size[records] < 600) & (tree.totals(kept * tree.linked)[records] == 0)
+    is_card = tree.box_size[records] < _LARGEST_CARD
+    lacks_link = is_card & (tree.totals(kept * tree.linked)[records] == 0)
+    dated, priced = _marked(choice.layout, "time"), is_card & (rows["money"] > 0)
     found = np.zeros(len(kept), bool)
-    for sort in (
-        evidence.heading,
-        is_card & (rows["money"] > 0),
-        is_card & (rows["linked"] > 0.8),
-        is_signature,
-    ):
+    for sort in (evidence.heading, dated, priced, lacks_link & (rows["linked"] > 0.8)):
         places = np.flatnonzero(sort & wanted)
         found[places[np.unique(records[places], return_index=True)[1]]] = True
-    return found | (
-        is_signature & (tree.size < _SHORT) & (rows["kind_members"] > 1) & (tree.around(kept, 0, 3) > 0)
-    )
+    return found
+
+
+def _authors(choice: Choice, kept: Array) -> Array:
+    """Names that head a series of kept posts."""
+    rows, tree = choice.evidence.rows, choice.evidence.tree
+    is_name = _marked(choice.layout, _AUTHOR) & (tree.size < _SHORT) & (rows["kind_members"] > 1)
+    names: Array = is_name & (tree.around(kept * (tree.size > _HEADLINE), 0, _POST_HEAD) > 0)
+    return names & ~tree.shifted(is_name, -1)
+
+
+def _marked(layout: Layout, selector: str) -> Array:
+    marks = set(layout.boxes[0].element.select(selector))
+    found = (layout.boxes[b.box].element in marks or not marks.isdisjoint(b.inline) for b in layout.blocks)
+    return np.fromiter(found, bool, len(layout.blocks))
 
 
 def _add_notes(layout: Layout, kept: Array) -> None:
-    """The footnotes that kept text refers to, unless they are so many that they are better left to the menu."""
+    """The footnotes that kept text refers to, unless so many are better left to the menu."""
     root = layout.boxes[0].element
     marks = set(root.select(_NOTE_LINKS))
     if not marks:
@@ -88,11 +94,10 @@ def _add_notes(layout: Layout, kept: Array) -> None:
         mark for place in np.flatnonzero(kept) for mark in marks.intersection(layout.blocks[place].inline)
     )
     names = {anchor_of(mark) for mark in cited}
-    boxes = {box.element: box for box in layout.boxes}
     targets = (
         each for each in root.select("[id], a[name]") if (each.attr("id") or each.attr("name")) in names
     )
-    notes = [next(boxes[up] for up in (target, *target.ancestors) if up in boxes) for target in targets]
+    notes = list(map(layout.box_of, targets))
     if sum(map(layout.size, notes)) <= _LONGEST_NOTES:
         for note in notes:
             kept[note.start : note.end] = True
@@ -100,13 +105,12 @@ def _add_notes(layout: Layout, kept: Array) -> None:
 
 def link_cards(layout: Layout, kept: list[bool]) -> None:
     """Where a card's only link is an empty one that its style spreads over it, make its title the link."""
-    boxes = {box.element: box for box in layout.boxes}
     for overlay in layout.boxes[0].element.select("a[href]:not([href^='#'])"):
         if overlay.text.strip():
             continue
-        card = next(boxes[up] for up in overlay.ancestors if up in boxes)
+        card = layout.box_of(overlay)
         blocks = [layout.blocks[place] for place in range(card.start, card.end)[:8] if kept[place]]
-        if layout.size(card) > 600 or any(block.link for block in blocks):
+        if layout.size(card) > _LARGEST_CARD or any(block.link for block in blocks):
             continue
         title = next((block for block in blocks if layout.boxes[block.box].tag in HEADINGS), None)
         if title and layout.boxes[title.box].tag != "h1":

@@ -1,4 +1,4 @@
-"""The content of a page that shows nothing until its scripts run, taken from the data that it carries for them."""
+"""The content of a page that only scripts fill, taken from the data that it carries for them."""
 
 import json
 import re

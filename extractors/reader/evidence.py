@@ -6,13 +6,13 @@ import numpy as np
 
 from extractors.blocks import HIDDEN, Layout
 from extractors.page import Page
-from extractors.reader.names import THEMES, name_of, themes_of
+from extractors.reader.names import THEMES, inline_name_of, name_of, themes_of
 from extractors.reader.tokens import CAPITAL, COLON, COMMA, DIGIT, IDEOGRAPH, MONEY, OTHER, STOP, Bags
 from extractors.reader.tree import Array, Tree, numbered, running
 
 _TAGS = "p div li h1 h2 h3 h4 h5 h6 td th dt dd pre blockquote figcaption button summary"
 _TAG_NUMBER = {tag: number for number, tag in enumerate(_TAGS.split(), 1)}
-_INLINE_BIT = {"b": 1, "strong": 1, "em": 2, "i": 2, "code": 4, "time": 8, "label": 16}
+_TELLING_TAGS = ("p", "div", "li", "h1", "h2", "td", "pre", "figcaption", "button")
 _TARGET_FORMS = {"#": 1, "j": 2, "/": 3, "h": 4}
 _PAGE_KINDS = ("Article|BlogPosting", "Product", "ItemList|CollectionPage", "Discussion|QAPage", "FAQPage")
 _URL_KINDS = (
@@ -75,12 +75,11 @@ class Evidence:
         about = Bags.of(
             [title.text[:300] if title else "", ((summary and summary.attr("content")) or "")[:400]]
         )
-        self.slots = (words.words >> 16).astype(np.intp)
-        """A small number for each word, which few other words of one page share."""
+        slots = (words.words >> 16).astype(np.intp)
         for place, name in enumerate(("title", "summary")):
             wanted = np.zeros(1 << 16, bool)
             wanted[about.of_text(place) >> 16] = True
-            rows[f"in_{name}"] = shared = words.mean(wanted[self.slots])
+            rows[f"in_{name}"] = shared = words.mean(wanted[slots])
             rows[f"covers_{name}"] = shared * words.lengths / about.lengths[place]
 
     def _read_names(self, layout: Layout) -> None:
@@ -89,12 +88,7 @@ class Evidence:
         for place in [place for place, box in enumerate(layout.boxes) if box.element in layout.unseen]:
             names[place] += " undisplayed" if layout.boxes[place].element.matches(HIDDEN) else " unspoken"
         names[0] = "body"  # Its classes describe the page, not the text in it.
-        names += [
-            f"{inline[-1].tag} {(inline[0].attr('class') or inline[-1].attr('class') or '')[:80]}"
-            if (inline := block.inline)
-            else "text"
-            for block in blocks
-        ]
+        names += map(inline_name_of, blocks)
         distinct, places = numbered(names)
         self.names = Bags.of(distinct, camel_case=True)
         self.box_name, self.inline_name = places[: -len(blocks)], places[-len(blocks) :]
@@ -116,7 +110,7 @@ class Evidence:
         self.heading = (rows["tag"] >= _TAG_NUMBER["h1"]) & (rows["tag"] <= _TAG_NUMBER["h6"])
         rows["heading"] = self.heading
         rows["inlines"] = np.array([len(block.inline) for block in blocks])
-        rows["emphasis"] = np.array([_INLINE_BIT.get(b.inline[0].tag, 0) if b.inline else 0 for b in blocks])
+        rows |= {f"is_{tag}": rows["tag"] == _TAG_NUMBER[tag] for tag in _TELLING_TAGS}
 
         # Boxes are of a kind if they and their parents have the same tags and first classes.
         openings = self.names.words.take(self.names.starts + np.array([[1], [2], [3], [4]]), mode="clip")
@@ -130,21 +124,17 @@ class Evidence:
 
     def _read_links(self, layout: Layout) -> None:
         tree, rows = self.tree, self.rows
-        targets = [block.link.attr("href") or "" if block.link else "" for block in layout.blocks]
-        _, same = numbered(targets)
         rows["linked"] = tree.linked / tree.size
-        rows["target_length"] = np.array([len(target) for target in targets])
+        targets = (block.link.attr("href") or "" if block.link else "" for block in layout.blocks)
         rows["target_form"] = np.array([_TARGET_FORMS.get(target[:1], 0) for target in targets])
-        rows["target_copies"] = np.bincount(same)[same] * (tree.linked > 0)
 
     def _read_shape(self, layout: Layout) -> None:
-        """Describe several boxes around each block, from its own card or paragraph to its side of the page."""
+        """Describe several boxes around each block, from its own card to its side of the page."""
         tree, rows = self.tree, self.rows
         plain = tree.size - tree.linked
         self.prose = plain * (plain > 70)
         sibling_set = np.unique(tree.parent * (self.look.max() + 1) + self.look, return_inverse=True)[1]
         twins = np.bincount(sibling_set)[sibling_set]
-        self.sibling_set = sibling_set
         wanted = {
             "group": tree.count > 1,
             "record": (twins > 2) & (tree.count > 1),
@@ -195,10 +185,12 @@ class Evidence:
         gathered += np.bincount(tree.parent, gathered, len(twins)) / 2
         core = int(gathered.argmax())
         self.facts["core_share"] = gathered[core] / (self.prose.sum() + 1)
-        rows["core_steps"], rows["core_reach"] = self.distance_from(tree.start[core], tree.end[core])
+        rows["core_steps"], rows["core_reach"] = self.distance_from(
+            int(tree.start[core]), int(tree.end[core])
+        )
 
     def distance_from(self, start: int, end: int) -> tuple[Array, Array]:
-        """For each block: the steps up from `blocks[start:end]` to a box that has both, and that box's share."""
+        """For each block: the steps from `blocks[start:end]` up to a box with both, and its share."""
         tree = self.tree
         holds = (tree.start <= start) & (tree.end >= end)
         steps = holds & (tree.count < tree.count[tree.parent])

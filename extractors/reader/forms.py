@@ -36,8 +36,9 @@ _LARGEST_FORM = 3000
 
 def search_box(page: Page, needed: list[Element]) -> Element | None:
     """A new, small form that sends what the site's search form would, unless that is kept as it is."""
+    whole = set(needed)
     for form in page.body.select("form"):
-        if form in needed or (field := _query_field(form)) is None:
+        if form in whole or (field := _query_field(form)) is None:
             continue
         sending = {
             name: value for name in ("action", "method", "accept-charset") if (value := form.attr(name))
@@ -120,5 +121,6 @@ def needed_forms(page: Page, layout: Layout, kept: Sequence[bool]) -> list[Eleme
 
 def other_forms(page: Page, needed: list[Element]) -> list[Element]:
     """The forms for the menu part, such as those to log in or to comment."""
-    forms = (form for form in page.body.select("form") if form not in needed and not _query_field(form))
+    shown = set(needed)
+    forms = (form for form in page.body.select("form") if form not in shown and not _query_field(form))
     return [form for form in forms if form.select_one(_FIELDS) and len(form.text.split()) < _LARGEST_FORM / 6]

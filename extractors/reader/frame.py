@@ -4,27 +4,31 @@ import re
 from dataclasses import dataclass
 from unicodedata import bidirectional
 
-from turbohtml import Element, Node, Text, parse
+from turbohtml import Element, Node, Text
 
 from extractors.page import Page
 from extractors.tags.links import is_web
 
 STYLE = (
     ":root{color-scheme:light dark}"
-    "body{max-width:40em;margin:auto;padding:0 14px;font:18px/1.5 system-ui,sans-serif;overflow-wrap:break-word}"
+    "body{max-width:40em;margin:auto;padding:0 14px;font:18px/1.5 system-ui,sans-serif;"
+    "overflow-wrap:break-word}"
     "h1,h2,h3{line-height:1.2}h1{font-size:1.5em}h2{font-size:1.25em}h3{font-size:1.1em}"
     "a{color:light-dark(#05b,#8bf);text-decoration:none}p a{text-decoration:underline}"
     "nav{display:flex;flex-wrap:wrap;gap:0 1em;align-items:center}nav a{padding:.6em 0}"
-    "nav form{display:flex;flex:1 8em}[type=search]{width:100%}"
+    "nav form{display:flex;flex:1 8em;margin:0}[type=search]{width:100%}"
     "nav,small,figcaption,.pared{font-size:.85em}"
     "input,select,textarea,button{font:inherit;max-width:100%}"
-    "main div,li{margin:.4em 0}ul,ol,dd,figure,blockquote{margin-inline:0}ul,ol,dd,blockquote{padding-inline:1.3em 0}"
+    "main div,li{margin:.4em 0}ul,ol,dd,figure,blockquote{margin-inline:0}"
+    "ul,ol,dd,blockquote{padding-inline:1.3em 0}"
     "blockquote{border-inline-start:3px solid #8886}pre,table{display:block;overflow:auto;font-size:.85em}"
-    "pre{padding:.5em;background:#8882}table{border-collapse:collapse}td,th{border:1px solid #8886;padding:.3em}"
+    "pre{padding:.5em;background:#8882}table{border-collapse:collapse}"
+    "td,th{border:1px solid #8886;padding:.3em}"
     "img,video,iframe{max-width:100%}"
 )
 _KEPT_META = "meta:is([name=referrer i], [name=robots i])"
 _SEPARATOR = re.compile(r"\s+[-|–—·•»:]+\s+")
+_CREDIT = "article :is([rel=author], [itemprop=author], .byline)"
 _LONGEST_BYLINE = 80
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -45,10 +49,8 @@ class About:
         date = _meta(page, "[property='article:published_time'], [itemprop=datePublished], [name=date i]")
         for record in _stories(page):
             author, date = _names(record.get("author")) or author, date or str(record.get("datePublished"))
-        if not author and (
-            credit := page.body.select_one("article :is([rel=author], [itemprop=author], .byline)")
-        ):
-            author = credit.text
+        if not author and len(credits := page.body.select(_CREDIT)) in (1, 2):
+            author = credits[0].text
         if not _DATE.match(date) and len(times := page.body.select("article time[datetime]")) in (1, 2):
             date = times[0].attr("datetime") or ""
         author = " ".join(author.split())
@@ -123,10 +125,6 @@ def frame(page: Page, about: About, content: Element, above: list[Element], belo
     language = root.attr("lang") or root.attr("xml:lang") or body.attr("lang")
     direction = body.attr("dir") or root.attr("dir") or ("rtl" if _runs_leftwards(content.text) else None)
 
-    for node in list(page.tree):
-        if node != root:
-            node.extract()
-    root.insert_before(*(node for node in parse("<!doctype html>") if not isinstance(node, Element)))
     root.clear()
     root.attrs.clear()
     root.attrs.update({name: value for name, value in (("lang", language), ("dir", direction)) if value})

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from turbohtml import Element, Text
 
 from extractors.blocks import HIDDEN, Layout
+from extractors.tags.images import SMALL_DATA
 from extractors.tags.links import pixels
 
 _SMALLEST = 100
@@ -27,14 +28,13 @@ def content_media(layout: Layout, kept: Sequence[bool]) -> list[Element]:
 
     Emoji and formulas that are drawn as pictures become their own words.
     """
-    boxes = {box.element: box for box in layout.boxes}
     is_gallery = sum(block.size for block, keep in zip(layout.blocks, kept, strict=True) if keep) < _FEW_WORDS
     found: dict[str, Element] = {}
     in_a_row: Counter[int] = Counter()
     for element, place in layout.media:
         if element.tag in ("input", "select", "textarea"):
             continue
-        box = next(boxes[ancestor] for ancestor in element.ancestors if ancestor in boxes)
+        box = layout.box_of(element)
         if box.tag == "figure" and box.parent:
             box = layout.boxes[box.parent]
         # A figure's caption may have been dropped, so its neighbour is one block further on.
@@ -75,7 +75,8 @@ def _is_picture(image: Element, is_gallery: bool) -> bool:
         f"{image.attr('class')} {source.rpartition('/')[2]}"
     ):
         return False
-    if source.endswith(".svg") and not image.attr("alt"):
+    is_placeholder = source.startswith("data:") and len(image.attr("src") or "") <= SMALL_DATA
+    if (is_placeholder and not image.attr("srcset")) or (source.endswith(".svg") and not image.attr("alt")):
         return False
     link = image.closest("a[href]")
     target = link.attr("href") or "" if link else ""

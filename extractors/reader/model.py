@@ -10,6 +10,7 @@ import numpy as np
 from extractors.reader.evidence import Evidence
 from extractors.reader.features import Lexicon, feature_table
 from extractors.reader.forest import Forest
+from extractors.reader.network import Network, Spans, chance_of
 from extractors.reader.tree import Array
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -19,11 +20,13 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 class Model:
     lexicon: Lexicon
     forest: Forest
+    network: Network
 
     def chances(self, evidence: Evidence) -> Array:
         """For each block, how likely it is to be content."""
         table = feature_table(evidence, self.lexicon)
-        chances: Array = (1 + np.tanh(self.forest.odds(table) / 2)) / 2
+        opinions = self.forest.odds(table), self.network.odds(self.network.inputs(table), Spans(evidence))
+        chances: Array = chance_of(np.array(opinions, float)).mean(0)
         return chances
 
     def save(self, path: Path) -> None:

@@ -1,8 +1,11 @@
-"""What a page calls its elements: the words of their classes, ids and roles, and the themes of those words."""
+"""What a page calls its elements: the words of their classes, ids and roles, and their themes."""
+
+import re
 
 import numpy as np
 from turbohtml import Element
 
+from extractors.blocks import Block
 from extractors.reader.tokens import Bags
 from extractors.reader.tree import Array
 
@@ -38,6 +41,7 @@ THEMES = {
     "unspoken": "unspoken",
 }
 _LONGEST = 160
+_FOLDER = re.compile(r"(?:(?:https?:)?//[^/]*)?[./]*([a-z]{1,20})[/.?:]")
 _TAG = "tag"
 """Put before an element's tag, to tell it from the same word in a class."""
 
@@ -59,6 +63,16 @@ def name_of(element: Element, tag: str) -> str:
     attr = element.attr
     more = attr("itemprop") or attr("role") or attr("data-testid") or attr("aria-label") or ""
     return f"{_TAG}{tag} {(attr('class') or '')[:_LONGEST]} {(attr('id') or '')[:40]} {more[:40]}"
+
+
+def inline_name_of(block: Block) -> str:
+    """The names of the elements within a block, and the first folder of the address that it links to."""
+    if not (inline := block.inline):
+        return "text"
+    name = f"{inline[-1].tag} {(inline[0].attr('class') or inline[-1].attr('class') or '')[:80]}"
+    if block.link and (folder := _FOLDER.match(block.link.attr("href") or "")):
+        return f"{name} to{folder[1]}"
+    return name
 
 
 def themes_of(names: Bags) -> Array:

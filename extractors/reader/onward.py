@@ -2,69 +2,69 @@
 
 import re
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
 from extractors.page import Page
+from extractors.pager_words import Says, arrow, is_pager, says, speaks_of_other_things
+from extractors.reader.frame import link
 from extractors.tags.links import is_web
 
-_NEXT = (
-    "next|older|more results|weiter|nächste|suivante?|siguiente|próxim[ao]|successiv[ao]|avanti|volgende|następna"
-    "|nästa|sonraki|далее|следующая|вперёд|下一[页頁章]|次へ|次のページ|다음|التالي|הבא|بعدی|अगला"
+_PAGER = (
+    ":is([class*=pagin i], [class*=pager i], [class*=pagenav i], [class*=paging i], [class*=pages i],"
+    " [id*=pagin i], [id*=pager i], [aria-label*=pagin i]):not(body, html)"
 )
-_PREVIOUS = (
-    "prev|previous|newer|zurück|vorherige|précédente?|anterior|precedente|vorige|poprzednia|föregående|önceki"
-    "|назад|предыдущая|上一[页頁章]|前へ|前のページ|이전|السابق|הקודם|قبلی|पिछला"
-)
-_NOUN = r"(\s+(page|posts|entries|articles|results|chapter|seite|página|pagina|страница|\d+))?"
-_LABELS = {
-    "prev": re.compile(rf"\W*(page\s+|página\s+)?({_PREVIOUS}){_NOUN}\W*", re.IGNORECASE),
-    "next": re.compile(rf"\W*(page\s+|página\s+)?({_NEXT}){_NOUN}\W*|more", re.IGNORECASE),
-}
-_PAGERS = (
-    ":is([class*=pagin i], [class*=pager i], [class*=pagenav i], [class*=paging i], [aria-label*=pagin i])"
-)
-_ARROWS = {"prev": ("‹", "<", "←"), "next": ("›", ">", "→", "»")}
-_CURRENT = "[aria-current], .current, .active, .selected"
-_LONGEST_LABEL = 40
+_SIDES = {Says.NEXT: 1, Says.OLDER: 1, Says.MORE: 1, Says.PREVIOUS: -1, Says.NEWER: -1}
+_COUNTS_PAGES = re.compile(r"(\bp|page?|paged|start|offset|after)[=/_-]?\d", re.IGNORECASE)
+_LONGEST_LABEL = 30
+_LONGEST_ROW = 300
 
 
 def onward_links(page: Page) -> list[Element]:
-    links = [(link, link.text.strip()) for link in page.body.select("a[href]:not([href^='#'])")]
-    short = [
-        (link, text or link.attr("aria-label") or "") for link, text in links if len(text) < _LONGEST_LABEL
-    ]
-    found = []
-    for side, words in (("prev", "Previous page"), ("next", "Next page")):
-        candidates = [
-            *page.tree.select(f":is(a, link)[href][rel~={side} i]"),
-            *(link for link, text in short if _LABELS[side].fullmatch(text) and _may_page(link, text)),
-            *(link for link, text in short if text in _ARROWS[side] and link.closest(_PAGERS)),
-            *page.body.select(f"{_PAGERS} :is(a[href][class*={side} i], [class*={side} i] > a[href])"),
-            *_numbered(short, 1 if side == "next" else -1),
-        ]
-        targets = (link.attr("href") or "" for link in candidates)
-        if target := next((url for url in targets if is_web(url) and not url.startswith("#")), None):
-            found.append(Element("a", {"href": target, "rel": side}, [Text(words)]))
-    return found
+    best: dict[int, tuple[int, str]] = {}
+    for element in page.tree.select(":is(a, link[rel~=next i], link[rel~=prev i])[href]"):
+        target = (element.attr("href") or "").strip()
+        side, strength = _lead(element, target)
+        if side and strength > best.get(side, (0,))[0] and is_web(target) and not target.startswith("#"):
+            best[side] = strength, target
+    labels = ((-1, "Previous page"), (1, "Next page"))
+    return [link(best[side][1], words) for side, words in labels if side in best]
 
 
-def _may_page(link: Element, text: str) -> bool:
-    """ "More" leads anywhere, unless its address counts pages."""
-    return (
-        text.lower() != "more"
-        or link.attr("rel") == "next"
-        or bool(re.search(r"\b(p|page)[=/]\d", link.attr("href") or ""))
-    )
+def _lead(element: Element, target: str) -> tuple[int, int]:
+    """Which way a link leads (1 on, -1 back, 0 neither), and how sure that is."""
+    counts = _COUNTS_PAGES.search(target) is not None
+    relations = (element.attr("rel") or "").lower().split()
+    if side := ("next" in relations) - ("prev" in relations):
+        return side, 3 + 3 * counts
+    label = element.text.strip() or element.attr("aria-label") or element.attr("title") or ""
+    if len(label) > _LONGEST_LABEL:
+        return 0, 0
+    if label.isdecimal():
+        return _beside_current(element, int(label)), 2 + 2 * counts
+    if meaning := says(label):
+        is_plain = len(label.split()) < 4 and (is_pager(label) or speaks_of_other_things(label))
+        is_paging = is_plain or counts or element.closest(_PAGER) is not None
+        return _SIDES.get(meaning, 0) * is_paging, 2 + 3 * counts + is_pager(label)
+    if not any(map(str.isalnum, label)) and (counts or element.closest(_PAGER)):
+        named = (each for each in (element, element.parent) if isinstance(each, Element))
+        names = " ".join(each.attr("class") or "" for each in named)
+        side = ("next" in names.lower()) - ("prev" in names.lower())
+        return (side, 3 + counts) if side else (max(-1, min(1, arrow(label))), 1 + (label in "‹›<>"))
+    return 0, 0
 
 
-def _numbered(links: list[tuple[Element, str]], step: int) -> list[Element]:
-    """In a row of page numbers, the one beside the number that is marked as current."""
-    numbers = [(link, int(text)) for link, text in links if text.isdecimal()]
-    pager = next(
-        (pager for link, _ in numbers if (pager := link.closest(f"{_PAGERS}:has({_CURRENT})"))), None
-    )
-    current = pager.select_one(_CURRENT) if pager else None
-    digits = re.search(r"\d{1,6}", current.text) if current else None
-    if pager is None or digits is None:
-        return []
-    return [link for link, number in numbers if number == int(digits[0]) + step and pager in link.ancestors]
+def _beside_current(element: Element, number: int) -> int:
+    """In a row of page numbers, the current one is marked so or is the one that is no link."""
+    row = next((up for up in element.ancestors if isinstance(up, Element) and len(up.text.split()) > 1), None)
+    row = element.closest(_PAGER + ":has(a + *, * + * a, * + a)") or row
+    if row is None or len(text := " ".join(row.stripped_strings)) > _LONGEST_ROW:
+        return 0
+    marked = row.select_one("[aria-current], [class*=current i], [class*=active i], [class*=selected i]")
+    numbers = {int(found) for found in re.findall(r"\d{1,6}", marked.text if marked else text)}
+    if not marked:
+        numbers -= {
+            int(label) for each in row.select("a[href]") if (label := each.text.strip()[:6]).isdecimal()
+        }
+    if not numbers or not (row.matches(_PAGER) or is_pager(text)):
+        return 0
+    return step if abs(step := number - min(numbers)) == 1 else 0

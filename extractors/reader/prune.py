@@ -1,4 +1,4 @@
-"""Cuts a page's own tree down to chosen blocks and elements, and then down to the markup that carries meaning."""
+"""Cuts a page's own tree down to chosen blocks and elements."""
 
 from collections.abc import Iterable, Sequence
 
@@ -13,7 +13,7 @@ _NEVER_SHOWN = (
 
 
 def prune(layout: Layout, kept: Sequence[bool], whole: Iterable[Element]) -> None:
-    """Leave the blocks that are `kept`, the elements in `whole` with all they hold, and what is around them."""
+    """Leave the blocks that are `kept`, the elements in `whole` with all they hold, and their boxes."""
     root = layout.boxes[0].element
     spared = set(whole)
     inside = {inner for element in spared for inner in element.iter_elements(include_self=True)}

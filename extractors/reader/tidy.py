@@ -79,7 +79,8 @@ def tidy(root: Element, targets: set[str], origin: str) -> None:
     _flatten_layout_tables(root)
     for button in root.select("button:not(form button, [form]), button[type=button i]"):
         button.tag = "span"
-        button.append(Text(" "))
+        button.insert_before(Text(" "))
+        button.insert_after(Text(" "))
     for fold in root.select("details"):
         summary = fold.select_one(":scope > summary")
         if summary is None or not summary.text.strip():
@@ -231,9 +232,10 @@ def _part_headlines(link: Element) -> None:
     before = link.previous_sibling
     if isinstance(before, Text) and before.data.isspace():
         before = before.previous_sibling
-    if isinstance(before, Element) and len(before.text) + len(link.text) > _TWO_HEADLINES:
-        if not (before.select_one(_LINES) or link.select_one(_LINES)):
-            link.insert_before(Element("br"), Element("br"))
+    if not isinstance(before, Element) or before.select_one(_LINES) or link.select_one(_LINES):
+        return
+    if len(before.text) + len(link.text) > _TWO_HEADLINES:
+        link.insert_before(Element("br"), Element("br"))
 
 
 def _name_button(button: Element) -> bool:

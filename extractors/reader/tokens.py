@@ -40,7 +40,7 @@ _KINDS, _VALUES = _tables()
 
 @dataclass(slots=True)
 class Bags:
-    """The words of several texts, laid end to end. Each text opens with a word of its own, so none is empty."""
+    """The words of several texts, laid end to end. Each opens with an extra word, so none is empty."""
 
     words: Array
     starts: Array

@@ -10,7 +10,7 @@ from extractors.settings import Settings, View
 URL = "https://coast.example/news/the-ferry-returns"
 PROSE = [
     "The ferry to the outer islands ran again on Monday, after a winter in which storms kept it in harbour.",
-    "Islanders had relied on a fishing boat for their post and groceries, and many said that they felt cut off.",
+    "Islanders had relied on a fishing boat for their post and groceries, and many felt cut off.",
     "The council has promised a deeper berth, which would let the boat land at low tide as well as at high.",
     "Work on the new pier is to begin in the autumn, once the terns have left their nests on the breakwater.",
     "Until then, passengers are asked to check the tide tables before they set out, and to allow for delays.",

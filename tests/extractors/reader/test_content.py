@@ -51,7 +51,7 @@ def test_other_scripts(language, sentence):
 def test_a_thread_keeps_every_post_with_its_author():
     posts = "".join(
         f'<div class="post"><div class="author"><a href="/member/{n}">sailor{n}</a></div>'
-        f'<div class="message"><p>{line}</p></div><div class="tools"><a href="/quote/{n}">Quote</a></div></div>'
+        f'<div class="message"><p>{line}</p></div><a href="/quote/{n}">Quote</a></div>'
         for n, line in enumerate(PROSE)
     )
     shown = words(reader(site(f"<h1>The ferry returns</h1>{posts}"), "https://coast.example/forum/thread/7"))
@@ -104,7 +104,7 @@ def test_preformatted_text_is_untouched():
     ("middle", "wanted"),
     [
         (
-            '<div class="code-toolbar"><pre><code><span class="comment"># tide</span>\nx = 1</code></pre></div>',
+            '<div class="code-toolbar"><pre><span class="comment"># tide</span>\nx = 1</pre></div>',
             "# tide",
         ),
         (

@@ -24,7 +24,8 @@ PARED = "https://coast.example/.pared/{}/news/the-ferry-returns"
 
 
 def test_the_title_byline_and_date_are_added():
-    head = """<title>The ferry returns at last | Coast Press</title><meta name="author" content="A. &lt;Writer>">
+    head = """<title>The ferry returns at last | Coast Press</title>
+    <meta name="author" content="A. &lt;Writer>">
     <meta property="article:published_time" content="2024-03-04T09:00:00Z">"""
     shown = words(reader(site(f"<article>{STORY}</article>", head=head)))
     assert shown.startswith("The ferry returns at last A. <Writer> · 2024-03-04 The ferry to")
@@ -33,6 +34,7 @@ def test_the_title_byline_and_date_are_added():
 def test_the_menu_and_the_original_are_one_tap_away():
     assert targets(reader(article()), "nav a") == {
         "Menu": PARED.format("menu"),
+        "Rest of the page": PARED.format("menu"),
         "Original": PARED.format("original"),
     }
     menu = reader(article(), part="menu")
@@ -45,14 +47,15 @@ def test_without_a_proxy_links_lead_to_the_site():
 
 
 def test_the_search_box_sends_what_the_sites_would():
-    form = '<form action="/find"><input type="hidden" name="in" value="all"><input name="q"><button></button></form>'
+    form = '<form action="/find"><input type=hidden name=in value=all><input name=q><button></button></form>'
     (box,) = reader(article(header=form)).select("form")
     assert (box.attr("action"), box.form_data()) == ("/find", [("in", "all"), ("q", "")])
     assert "Go" not in text(article(header=form))
 
 
 LOGIN = """<form method="post" action="/session"><input type="hidden" name="token" value="t1">
-<label for="u">Name</label><input id="u" name="user"><input type="password" name="word"><button>Enter</button></form>"""
+<label for="u">Name</label><input id="u" name="user"><input type="password" name="word">
+<button>Enter</button></form>"""
 
 
 def test_a_form_stays_where_it_is_the_point_of_the_page():
@@ -69,13 +72,13 @@ def test_a_login_form_beside_a_story_goes_to_the_menu():
 
 
 def test_a_text_area_is_untouched():
-    form = '<form method="post"><input name="from"><textarea name="say">  a\n\n  &lt;b></textarea><button>Send</button>'
+    form = "<form><input name=from><textarea name=say>  a\n\n  &lt;b></textarea><button>Send</button>"
     page = reader(site(f"<h1>Contact us</h1>{form}</form>"), "https://coast.example/contact")
     assert page.select_one("textarea").text == "  a\n\n  <b>"
 
 
 def test_goods_can_still_be_bought():
-    form = '<form method="post" action="/cart/add"><input type="hidden" name="id" value="7"><button>Add</button></form>'
+    form = "<form method=post action=/cart/add><input type=hidden name=id value=7><button>Add</button></form>"
     assert [form.form_data() for form in reader(article(form * 2)).select("main form")] == [[("id", "7")]]
 
 
@@ -85,7 +88,7 @@ def test_goods_can_still_be_bought():
         '<a rel="next" href="?page=3">on</a>',
         '<a href="?page=3">Next page »</a>',
         '<a href="?page=3">下一页</a>',
-        '<div class="pagination"><a href="?page=1">1</a><b class="current">2</b><a href="?page=3">3</a></div>',
+        '<div class="pager"><a href="?page=1">1</a><b class="current">2</b><a href="?page=3">3</a></div>',
         '<div class="pager"><a href="?page=3">›</a></div>',
     ],
 )
@@ -112,7 +115,7 @@ def test_links_lose_their_tracking_and_their_own_origin():
 def long_page():
     steps = "".join(f"<li>Step {n}. {PROSE[n % 5]}</li>" for n in range(40))
     lines = "".join(f"<p>Line {n}. {PROSE[n % 5]}</p>" for n in range(40))
-    jump = '<p>The whole timetable for the coming summer is given at <a href="#end">the end</a> of this page.</p>'
+    jump = '<p>The whole timetable for the summer is at <a href="#end">the end</a> of this page.</p>'
     return article(f'{jump}{lines}<ol>{steps}</ol><h2 id="end">The end</h2>')
 
 

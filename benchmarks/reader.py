@@ -1,0 +1,80 @@
+"""Scores and times the reader beside trafilatura and rs-trafilatura.
+
+    python -m benchmarks.reader DATA [--peers PYTHON] [--folds DIR]
+
+The shipped model has seen these pages, so its own row flatters it. The row to quote is the cross-validated
+one, from the models that `benchmarks.reader_train --folds DIR` writes.
+"""
+
+import argparse
+import json
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.reader_data import Sample, read_samples
+from extractors.reader import main_text
+from extractors.reader.model import load_model
+
+TYPES = ("article", "documentation", "service", "forum", "product", "collection", "listing")
+COLUMNS = ("WCXB", *TYPES, "Scrapinghub", "half lost", "CPU ms", "wall ms")
+PARED = (sys.executable, "-m", "pared", "extract", "--jsonl", "--level", "reader", "--view", "text")
+
+
+def run(command: tuple[str, ...], samples: list[Sample]) -> tuple[list[str], list[str]]:
+    """The texts, and the time a page of the whole command: its start, its workers and its JSON included."""
+    rows = "".join(json.dumps({"id": s.id, "url": s.url, "html": s.html}) + "\n" for s in samples).encode()
+    cpu, wall = _children_cpu(), time.perf_counter()
+    output = subprocess.run(command, input=rows, stdout=subprocess.PIPE, check=True).stdout
+    spent = _children_cpu() - cpu, time.perf_counter() - wall
+    texts = [json.loads(line)["text"] for line in output.splitlines()]
+    return texts, [f"{1000 * seconds / len(samples):.1f}" for seconds in spent]
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def figures(samples: list[Sample], texts: list[str]) -> list[str]:
+    """Mean F1 by group, then the share of WCXB pages with a gold text that lose over half of it."""
+    scored = [(sample, sample.score(text)) for sample, text in zip(samples, texts, strict=True)]
+    wcxb = [(sample, score) for sample, score in scored if sample.source == "wcxb"]
+    groups = [
+        wcxb,
+        *([pair for pair in wcxb if pair[0].page_type == kind] for kind in TYPES),
+        [pair for pair in scored if pair[0].source == "scrapinghub"],
+    ]
+    means = [f"{fmean(score[2] for _, score in group):.3f}" if group else "" for group in groups]
+    return [*means, f"{fmean(score[1] < 0.5 for sample, score in wcxb if sample.text.strip()):.1%}"]
+
+
+def show(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Score and time the reader beside its peers.")
+    parser.add_argument("data", type=Path, help="the folder of gold pages")
+    parser.add_argument("--peers", help="a Python 3.12 that has trafilatura and rs-trafilatura")
+    parser.add_argument("--folds", type=Path, help="the folder of cross-validation models")
+    arguments = parser.parse_args()
+    samples = read_samples(arguments.data)
+    show("Extractor", *COLUMNS)
+    show(*["---"] * (len(COLUMNS) + 1))
+    if arguments.folds:
+        texts = [main_text(s.page(), load_model(arguments.folds / f"{s.fold}.npz")) for s in samples]
+        show("pared, cross-validated by site", *figures(samples, texts), "", "")
+    commands: dict[str, tuple[str, ...]] = {"pared, on the pages it was trained on": PARED}
+    for peer in ("rs-trafilatura", "trafilatura") if arguments.peers else ():
+        commands[peer] = (arguments.peers, "-P", str(Path(__file__).with_name("reader_peer.py")), peer)
+    for name, command in commands.items():
+        texts, times = run(command, samples)
+        show(name, *figures(samples, texts), *times)
+
+
+if __name__ == "__main__":
+    main()

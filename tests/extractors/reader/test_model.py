@@ -1,0 +1,60 @@
+"""The arithmetic of the model, against plainer ways of doing the same."""
+
+import numpy as np
+import pytest
+
+from extractors.blocks import Layout
+from extractors.page import Page
+from extractors.reader.evidence import Evidence
+from extractors.reader.model import load_model
+from extractors.reader.network import Spans
+from extractors.reader.tokens import Bags
+from extractors.settings import Settings
+from tests.extractors.reader.pages import URL, article
+
+
+@pytest.fixture
+def evidence():
+    page = Page.parse(article("<h2>Tides</h2><ul><li>High<li>Low</ul>"), URL, Settings())
+    return Evidence(page, Layout(page.body))
+
+
+def test_words_ignore_case_and_the_value_of_digits():
+    first, second, third = map(Bags.of(["Route 66, NORTH", "route 12 north", "渡轮"]).of_text, range(3))
+    assert first.tolist() == second.tolist() and len(set(first)) == 3 and len(set(third)) == 2
+
+
+def test_a_block_hears_the_mean_of_its_kind(evidence):
+    spans = Spans(evidence)
+    messages = np.random.default_rng(0).random((len(evidence.kind), 1), np.float32)
+    weights = spans.weights[: len(messages), 0]
+    plain = [np.average(messages[:, 0], weights=weights * (evidence.kind == kind)) for kind in evidence.kind]
+    assert spans.means(messages)[:, -1] == pytest.approx(plain, abs=1e-4)
+
+
+def test_the_forest_gives_what_a_walk_down_each_tree_gives():
+    forest = load_model().forest
+    random = np.random.default_rng(0)
+    table = random.normal(0, 3, (forest.feature.max() + 1, 300)).astype(np.float32)
+
+    def walk(tree, column):
+        """The fork that parts leaves `fork` and `fork + 1` is above all others whose left sides it holds."""
+        sides = forest.ruled_out[:, tree].tolist()
+        first, last = 0, sum(map(bool, sides))
+        while first < last:
+            fork = max(fork for fork in range(first, last) if sides[fork] >> first & 1)
+            test = forest.test[fork, tree]
+            goes_right = column[forest.feature[test]] > forest.threshold[test]
+            first, last = (fork + 1, last) if goes_right else (first, fork)
+        return forest.leaves[tree, first]
+
+    walked = [sum(walk(tree, table[:, block]) for tree in range(len(forest.leaves))) for block in (0, 1, 299)]
+    assert forest.odds(table)[[0, 1, 299]] == pytest.approx(walked, abs=1e-4)
+
+
+def test_a_saved_model_gives_the_same_chances(evidence, tmp_path):
+    load_model().save(tmp_path / "copy.npz")
+    assert (
+        load_model(tmp_path / "copy.npz").chances(evidence).tolist()
+        == load_model().chances(evidence).tolist()
+    )
