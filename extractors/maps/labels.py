@@ -19,7 +19,7 @@ class Entry:
 
 def label_of(atoms: list[Part], role: Role | None) -> str:
     atoms = [atom for atom in atoms if atom.weight] or atoms
-    if role in (Role.HEADER, Role.FOOTER):
+    if role in (Role.HEADER, Role.FOOTER) and not any(atom.is_headline for atom in atoms):
         return role.value
     texts = [atom for atom in atoms if atom.size and any(map(str.isalpha, atom.text))]
     early, seen = [], 0
@@ -28,7 +28,7 @@ def label_of(atoms: list[Part], role: Role | None) -> str:
         if (seen := seen + atom.size) > 400:
             break
     if headings := [atom for atom in early if atom.heading]:
-        name = min(headings, key=lambda atom: atom.heading).text
+        name = min(headings, key=lambda atom: atom.heading > 1).text
     elif texts and not (atoms[0].pictures and atoms[0].text and seen < 4):
         first = next((atom for atom in early if atom.size > 25), None) if role is None else None
         name = first.text if first else " · ".join(atom.text for atom in early[:6])

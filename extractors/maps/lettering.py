@@ -30,13 +30,13 @@ def font_for(text: str, size: int) -> Font:
 
 def fitted(text: str, font: Font, room: float) -> str:
     """As much as the font can write and as fits in `room` pixels."""
-    for at, letter in enumerate(text):
-        advance = _advance(font, letter)
-        if advance is None:
-            return text[:at].rstrip(": ")
-        if (room := room - advance) < 0:
-            return text[: max(2, at - 2)].rstrip(": ") + "…"
-    return text
+    kept = ""
+    for letter in text:
+        if (advance := _advance(font, letter)) is not None:
+            if (room := room - advance) < 0:
+                return kept[: max(2, len(kept) - 2)].rstrip(": ") + "…"
+            kept += letter
+    return kept
 
 
 def wrapped(text: str, font: Font, room: float) -> list[str]:

@@ -81,6 +81,11 @@ class Part:
     box: Rect | None = None
     weight: float = 0
 
+    @property
+    def is_headline(self) -> bool:
+        """A site's name is shorter."""
+        return self.heading == 1 and self.size > 25 and not self.children
+
     def walk(self) -> Iterator["Part"]:
         """Itself and all below it, each before its children."""
         waiting = [self]
@@ -225,19 +230,30 @@ def _role(element: Element) -> Role | None:
 def _doubt_roles(root: Part) -> None:
     """A card has a header and a footer too, and a name such as `sidebar` may be that of the whole layout."""
     prose = max(1, root.size - root.linked)
+    headers: list[Part] = []
+    footers: list[Part] = []
     waiting = [(root, False)]
     while waiting:
         part, in_content = waiting.pop()
         in_content = in_content or part.element.tag in ("article", "li", "blockquote", "figure")
-        if part.role in (Role.HEADER, Role.FOOTER):
-            is_early = part.start < root.end - part.end or part.start < 3
-            is_late = root.end - part.end <= max(3, part.start)
-            if in_content or not (is_early if part.role is Role.HEADER else is_late):
-                part.role = None
         is_all = part.end - part.start == root.end or part.size - part.linked > max(1500, 0.7 * prose)
-        if part.role is not Role.MAIN and is_all:
+        if (is_all and part.role is not Role.MAIN) or (
+            in_content and part.role in (Role.HEADER, Role.FOOTER)
+        ):
             part.role = None
-        waiting += [
-            (child, in_content or (part.role is Role.MAIN and part.size < root.size * 0.97))
-            for child in part.children
-        ]
+        if part.role in (Role.HEADER, Role.FOOTER):
+            (headers if part.role is Role.HEADER else footers).append(part)
+        in_content = in_content or (part.role is Role.MAIN and part.size < root.size * 0.97)
+        waiting += [(child, in_content) for child in part.children]
+    _keep_outermost([(part, part.start, part.end) for part in headers], root.end)
+    _keep_outermost([(part, root.end - part.end, root.end - part.start) for part in footers], root.end)
+
+
+def _keep_outermost(spans: list[tuple[Part, int, int]], atoms: int) -> None:
+    """Spans are measured from one end of the page. Only the nearest, and those that adjoin it, keep their role."""
+    reach = None
+    for part, near, far in sorted(spans, key=lambda span: span[1]):
+        if near > (max(3, atoms - far) if reach is None else reach + 3):
+            part.role = None
+        else:
+            reach = max(reach or 0, far)

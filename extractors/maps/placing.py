@@ -10,6 +10,8 @@ from extractors.maps.parts import Kind, Part, Role
 from extractors.maps.styles import Styles
 from extractors.tags.links import pixels
 
+SLIGHT = 45
+"""The weight of a scrap."""
 LINE, LETTER, GAP = 22, 8, 12
 _SHARE = re.compile(r"(?:^|\s)(\d{1,3}(?:\.\d+)?)%")
 _REPEAT = re.compile(r"repeat\(\s*(\d{1,2}|auto)")
@@ -34,10 +36,21 @@ def place_surveyed(root: Part, survey: Survey) -> bool:
     if not survey.boxes or seen < root.size / 5:
         return False
     for number, part in reversed(list(enumerate(parts))):
-        inner = around(child.box for child in part.children)
-        part.box = around([inner, survey.boxes.get(number)]) if inner or part.nodes else None
+        part.box = survey.boxes.get(number) if part.nodes else _holding(part, survey.boxes.get(number))
         _weigh(part)
     return True
+
+
+def _holding(part: Part, own: Rect | None) -> Rect | None:
+    """A box's own edges count unless it is mostly empty, as a see-through layer over the page is."""
+    inner = bulk_of(part.children)
+    return inner and (inner if own is None or own.height > 3 * inner.height + 400 else around([inner, own]))
+
+
+def bulk_of(parts: list[Part]) -> Rect | None:
+    """Where they are, without a scrap that strays, such as a button in a far corner."""
+    least = min(SLIGHT, max((part.weight for part in parts), default=0) / 8)
+    return around(part.box for part in parts if part.weight >= least)
 
 
 def place_schematic(root: Part, styles: Styles, within: Rect | None = None) -> None:
@@ -120,6 +133,8 @@ def _shares(part: Part, width: float, styles: Styles) -> list[float]:
         columns = min(columns, (int(repeat[1]) if repeat[1] != "auto" else 4) if repeat else count) or 1
     elif "flex" not in display or "column" in own.get("flex-direction", "") + own.get("flex-flow", ""):
         return _in_flow(children, values, stated, width)
+    elif own.get("flex-wrap") == "wrap" and not any(stated) and max(child.size for child in children) > 600:
+        columns = 1
     if (
         len(children) > columns
         or len({(child.element.tag, child.element.attr("class")) for child in children}) == 1
@@ -145,8 +160,9 @@ def _in_flow(
     ]
     if width < DESKTOP / 2:
         return [share if given else 1 for share, given in zip(shares, stated, strict=True)]
+    total = sum(child.size for child in children)
     for at, child in enumerate(children):
-        if not stated[at] and child.size > 0.6 * sum(one.size for one in children):
+        if not stated[at] and child.size > 0.6 * total:
             shares[at] = 1
     for at, child in enumerate(children):
         if child.role is Role.SIDEBAR or (shares[at] < 1 and not stated[at]):
@@ -166,7 +182,7 @@ def _stated_share(child: Part, values: dict[str, str]) -> float:
     lengths = (values.get("flex-basis"), values.get("flex"), values.get("width"), child.element.attr("width"))
     found = _SHARE.search(" ".join(filter(None, lengths)))
     share = float(found[1]) / 100 if found else 0
-    return share if 0.04 < share < 1 else 0
+    return share if 0.04 < share <= 1 else 0
 
 
 def _need(child: Part) -> float:

@@ -11,11 +11,11 @@ from itertools import accumulate, pairwise
 
 from extractors.maps.geometry import DESKTOP, Rect, around
 from extractors.maps.parts import Kind, Part, Parts, Role
+from extractors.maps.placing import SLIGHT, bulk_of
 
 FEWEST, MOST = 4, 12
 LARGE_TEXT, MANY_PICTURES, CAPTION = 6000, 10, 60
 _FRAME = (Role.HEADER, Role.NAVIGATION, Role.FOOTER)
-_SLIGHT = 45
 
 
 @dataclass(slots=True)
@@ -28,8 +28,7 @@ class Block:
 
     @property
     def box(self) -> Rect:
-        heaviest = max(part.weight for part in self.parts)
-        box = around(part.box for part in self.parts if part.weight >= min(_SLIGHT, heaviest / 8))
+        box = bulk_of(self.parts)
         assert box
         return box
 
@@ -75,7 +74,7 @@ def segment(parts: Parts, start: int, end: int) -> list[Block]:
     def best_cut(block: Block) -> _Cut | None:
         block.role = _role(parts, block) if inside is None else None
         cut = _best_cut(block.parts, total, gallery)
-        if cut and block.role:
+        if cut and block.role and parts.role_at(block.parts[0].start, block.parts[-1].end):
             return _Cut(cut.worth * (0.4 if block.role is Role.SIDEBAR else 0.2), cut.before, cut.after)
         return cut
 
@@ -123,15 +122,17 @@ def _best_cut(row: list[Part], total: float, gallery: bool) -> _Cut | None:
             best = _Cut(worth, lead + row[:at], row[at:] + trail)
         main = max(range(len(row)), key=lambda one: (gallery and row[one].pictures, row[one].weight))
         others = [*(part for part in row[:main] if not _is_title(part)), *row[main + 1 :]]
-        are_scraps = sum(part.weight for part in others) <= max(_SLIGHT * 2, row[main].weight / 8)
+        are_scraps = sum(part.weight for part in others) <= max(
+            SLIGHT * 2, min(SLIGHT * 5, row[main].weight / 8)
+        )
         if (
             any(part.pictures for part in others)
             if gallery
             else not are_scraps or any(p.role for p in others)
         ):
             break
-        lead += [part for part in row[:main] if part.heading or part.weight > _SLIGHT]
-        trail[:0] = [part for part in row[main + 1 :] if part.weight > _SLIGHT]
+        lead += [part for part in row[:main] if part.heading or part.weight > SLIGHT]
+        trail[:0] = [part for part in row[main + 1 :] if part.weight > SLIGHT]
         row = [part for part in row[main].children if part.weight]
     return best
 
@@ -146,7 +147,7 @@ def _worths(row: list[Part], total: float, gallery: bool) -> Iterator[tuple[floa
     for at, (before, after) in enumerate(pairwise(row), 1):
         left, right = sums[at - 1], sums[-1] - sums[at - 1]
         worth = _separation(before, after) * math.sqrt(2 * left * right / (left + right) / total)
-        if min(left, right) < min(_SLIGHT, total / 20):
+        if min(left, right) < min(SLIGHT, total / 20):
             worth *= 0.3
         worth += _landmark(before, after)
         if gallery and (fewer := min(pictures[at - 1], pictures[-1] - pictures[at - 1])):
@@ -191,7 +192,7 @@ def _separation(before: Part, after: Part) -> float:
     if beside and after.box.top < before.box.bottom:
         are_columns = max(before.box.height, after.box.height) > 600
         return strength + 0.5 if are_columns else strength * 0.45
-    return strength + max(0, min(0.4, (after.box.top - before.box.bottom - 16) / 100))
+    return strength + max(0, min(0.4, (after.box.top - before.box.bottom) / 100))
 
 
 def _landmark(before: Part, after: Part) -> float:
@@ -199,7 +200,7 @@ def _landmark(before: Part, after: Part) -> float:
     if _edge_role(before, -1) == _edge_role(after, 0):
         return 0
     lighter = min(before, after, key=lambda part: part.weight)
-    if lighter.weight < _SLIGHT and not lighter.role:
+    if lighter.weight < SLIGHT and not lighter.role:
         return 0
     return 0.6 if {before.role, after.role} - {None, Role.MAIN} else 0.25
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import cast
 from urllib.parse import urlsplit
 
 from turbohtml import Element, Node
@@ -10,6 +11,7 @@ from turbohtml import Element, Node
 from extractors.addresses import part_url
 from extractors.ads.blocker import load_blocker
 from extractors.ads.removal import remove_ads
+from extractors.blocks import INLINE
 from extractors.document import HTML, Document, Missing, Rewritten, Sheet
 from extractors.maps.excerpts import excerpt, make_plain, note_hidden, refill
 from extractors.maps.geometry import Rect
@@ -43,6 +45,7 @@ class Source:
         page.tree.remove("script")
         resolve_lazy(page)
         page.tree.strip_tags("noscript")
+        _make_shallow(page)
         self.styles = Styles(page, self.sheets or {})
         note_hidden(self.styles.hidden, self.styles.notices)
         self.parts = Parts(page.body, self.styles.hidden | self.styles.notices)
@@ -76,3 +79,13 @@ class Source:
         if isinstance(result, Rewritten):
             result.needed, result.transaction = True, False
         return result
+
+
+def _make_shallow(page: Page) -> None:
+    """Tags that were never closed can nest a page deeper than a piece of it can be copied from."""
+    deep = cast("list[Element]", page.body.xpath("/*" * 350))
+    for wrapper in {above for element in deep for above in list(element.ancestors)[:250]}:
+        assert isinstance(wrapper, Element)
+        if wrapper.tag not in INLINE:
+            wrapper.insert_before(Element("br"), Element("br"))
+        wrapper.unwrap()

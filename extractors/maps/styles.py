@@ -21,7 +21,7 @@ from extractors.screen import Screen
 
 _PROPERTIES = frozenset(
     {*HIDING, *SIDES, "position", "z-index", "float", "width", "height"}
-    | {"flex-direction", "flex-flow", "flex-basis", "flex", "grid-template-columns"}
+    | {"flex-direction", "flex-flow", "flex-wrap", "flex-basis", "flex", "grid-template-columns"}
 )
 _RULE = re.compile(r"""(?<=[{}])[^{};@/"']*+\{([^{}"'*]*+)\}""")
 _TELLING = re.compile(r"display|visibility|opacity|float|fixed|flex|grid-template-col|width: ?[\d.]+%")
@@ -79,7 +79,8 @@ def _names(element: Element) -> str:
 
 class _ThinReader(Reader):
     def _read(self, css: str, base: str, importers: tuple[str, ...]) -> Items | None:
-        return super()._read(_thinned(css), base, importers)
+        # Without importers its addresses are left as they are, which saves a quarter of the time.
+        return super()._read(_thinned(css), base, importers if "@import" in css else ())
 
 
 @lru_cache(maxsize=16)

@@ -14,8 +14,10 @@ PALETTE = ("#56b4e9", "#e69f00", "#009e73", "#f0e442", "#cc79a7", "#0072b2", "#d
 TOUCH = 44
 LABEL = 16
 """The height of the strip at a tile's top."""
+FIRST_SCREEN = 500
+"""What begins above this is how people know a page, so less of it is cut off."""
 _ROOMY = 64
-_TALLEST = 1.7
+_TALLEST = 1.55
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,7 @@ class _Cell:
             heights = [half.height(tallest) for half in self.halves]
             return max(heights) if self.beside else sum(heights)
         natural = self.source.height * self.width / max(1, self.source.width)
+        tallest *= 1.7 if self.source.top < FIRST_SCREEN else 1
         shown = natural if natural <= tallest else tallest * (1 + math.log(natural / tallest) / 4)
         return max(TOUCH, round(min(shown, 3 * tallest)) + LABEL)
 
@@ -101,12 +104,12 @@ def _cuts(boxes: _Group) -> list[tuple[tuple[float, bool, float], str, float, _G
     """Every way to part the boxes, ranked by how much the line runs through them, then rows first."""
     found = []
     for axis, low, high in (("y", 1, 3), ("x", 0, 2)):
-        ordered = sorted(boxes, key=lambda item: (item[1][low] + item[1][high], item[0]))
+        ordered = sorted(boxes, key=lambda item: (item[1][low], item[1][high], item[0]))
         for at in range(1, len(ordered)):
             first, second = ordered[:at], ordered[at:]
             end, begin = max(box[high] for _, box in first), min(box[low] for _, box in second)
             spans = end - min(box[low] for _, box in first), max(box[high] for _, box in second) - begin
             overlap = max(0, end - begin - 4) / max(1, min(spans))
-            rank = (round(overlap, 1), axis == "x", abs(at - len(ordered) / 2))
+            rank = (min(0.4, round(overlap, 1)), axis == "x", abs(at - len(ordered) / 2))
             found.append((rank, axis, (end + begin) / 2, first, second))
     return found

@@ -21,7 +21,7 @@ from extractors.settings import Opening, Quality
 ANCHOR = "pared-block"
 WIDEST = 1000
 _NOTHING = Rect(0, 0, 3, 1)
-_BYTES_A_COLUMN = {Quality.LOW: 16, Quality.MEDIUM: 21, Quality.HIGH: 50}
+_BYTES_A_COLUMN = {Quality.LOW: 12, Quality.MEDIUM: 20, Quality.HIGH: 50}
 _STYLE = LIST_STYLE + "body{max-width:none}#pared-title{font-size:1em;margin:8px}"
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from extractors.maps.address import base36, hash_of
-from extractors.maps.labels import shortened
+from extractors.maps.labels import label_of, shortened
 from extractors.maps.parts import Part, Parts, Role
 from extractors.maps.placing import place_schematic
 from extractors.maps.segments import segment
@@ -54,7 +54,9 @@ def find_sections(parts: Parts, styles: Styles) -> list[Section]:
     sections = []
     for start, end in pairwise(sorted(cuts)):
         if start in frames:
-            sections.append(Section(start, end, str(frames[start].role), 0, folded=True))
+            sections.append(
+                Section(start, end, label_of(atoms[start:end], frames[start].role), 0, folded=True)
+            )
         elif start in titles:
             sections.append(Section(start, end, atoms[start].text, atoms[start].heading, titled=True))
         else:
@@ -70,7 +72,7 @@ def _frames(root: Part) -> list[Part]:
     found, waiting = [], [root]
     while waiting:
         part = waiting.pop()
-        if part.role in (None, Role.MAIN) or any(one.heading == 1 and one.size > 25 for one in part.walk()):
+        if part.role in (None, Role.MAIN) or any(one.is_headline for one in part.walk()):
             waiting += part.children
         else:
             found.append(part)
