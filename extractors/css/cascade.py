@@ -25,7 +25,9 @@ SIZING = frozenset(
     | {"grid-column", "grid-area", "object-fit", "background-image", "background-size"}
 )
 HIDING = {"display": ("none",), "visibility": ("hidden", "collapse"), "opacity": ("0", "0.0", ".0", "0%")}
-_OPENED = frozenset({*HIDING, "transform", "translate", "height", "max-height", "left", "right", "top"})
+_OPENED = frozenset(
+    {*HIDING, "transform", "translate", "width", "height", "max-height", "left", "right", "top"}
+)
 _INLINE = 1 << 31
 _LAYER_SIZE = re.compile(r"/\s*(cover|contain|[\d.]+\S*(?:\s+(?:auto|[\d.]+\S*))?)")
 

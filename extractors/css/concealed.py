@@ -11,6 +11,7 @@ from extractors.page import Page
 OUT_OF_FLOW = ("absolute", "fixed")
 _SHIFTED_AWAY = re.compile(r"(translate[xy]?|translate3d)\((0(px)?,\s*)?-?1\d\d(%|v)|scale[xy]?\(0\)|^-?100%")
 _FAR = re.compile(r"-(\d{3,}(\.\d*)?px|[6-9]\d(%|vw)|\d{3}(%|v)|\d\d(\.\d*)?r?em)|100(%|vw)")
+_NARROW = re.compile(r"0|[1-5]?\dpx")
 _STILL_WORKS = (
     "style, link, meta, title, base, map, datalist, option, optgroup, svg:has([id]), [form], [popover],"
     " form :is(input, select, textarea)[name], form :is([type=submit i], button:not([type])),"
@@ -27,6 +28,8 @@ def hiding(element: Element, cascade: Cascade) -> list[str]:
     found += [name for name in ("transform", "translate") if _SHIFTED_AWAY.search(values.get(name, ""))]
     if values.get("position") in OUT_OF_FLOW:
         found += [name for name in ("left", "right") if _FAR.match(values.get(name, ""))]
+        is_strip = values.get("overflow-y") == "hidden" and _NARROW.fullmatch(values.get("width", ""))
+        found += ["width"] if is_strip and element.select_one("h1") else []
     return [name for name in found if not cascade.may_change(element, name)]
 
 

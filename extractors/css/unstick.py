@@ -14,7 +14,7 @@ DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]"
 FEW_LETTERS = 200
 MOST_ROUNDS = 5
 _SHOWN = {"visibility": "visible", "opacity": "1", "height": "auto", "max-height": "none"}
-_SHOWN |= {"transform": "none", "translate": "none", "left": "0", "right": "0"}
+_SHOWN |= {"transform": "none", "translate": "none", "left": "0", "right": "0", "width": "100%"}
 _CONSENT = re.compile(r"cookie|consent|gdpr", re.IGNORECASE)
 _COVER = re.compile(r"load(er|ing)|preload|splash|spinner|overlay|backdrop|modal|scrim", re.IGNORECASE)
 _WAITING = re.compile(r"load(er|ing)|preload|splash|spinner", re.IGNORECASE)

@@ -35,6 +35,7 @@ def show(chromium):
         ("#page{visibility:hidden}", f"<div id=page>{STORY}</div>"),
         ("", f"<main hidden>{STORY}</main>"),
         ("[v-cloak]{display:none}", f"<div v-cloak>{STORY}</div>"),
+        ("aside{position:absolute;top:0;bottom:0;width:0;overflow:hidden}", f"<aside>{STORY}</aside>"),
         ("h1{opacity:0;transform:translateY(40px)}", STORY),
         (f".preloader{{{COVER}}}", f"<div class=preloader></div>{STORY}"),
         (
