@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 from turbohtml import Document, Node
@@ -12,6 +13,8 @@ from extractors.wrappers.finding import Found, find
 from extractors.wrappers.model import Field, Place, Wrapper
 from extractors.wrappers.scope import Scope, Spot, lineage
 from extractors.wrappers.text import squeeze
+
+_FIT, _FIT_WITH_GAPS = 0.3, 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,22 +27,23 @@ class Result:
 
 @dataclass(slots=True)
 class _Tally:
-    """Which fields were found at least once, by identity."""
-
-    found: set[int] = field(default_factory=set)
+    found: dict[int, float] = field(default_factory=dict)
+    """The highest belief in each field that was found, by identity."""
     count: int = 0
 
 
 def apply_wrapper(wrapper: Wrapper, tree: Document, url: str = "") -> Result:
-    """Raises `ChangedError` if over half of the expected fields, or all of the records, are gone."""
+    """Raises `ChangedError` if the records or most fields are gone, or if few of the clues hold."""
     tally = _Tally()
     data = _read(wrapper.shape, Scope.of_page(tree, url or wrapper.url), tally)
     expected = _expected(wrapper.shape, "")
     missing = [name for name, each in expected if id(each) not in tally.found]
     records = wrapper.records
-    if not tally.found or 2 * len(missing) > len(expected) or (records and _is_lost(records, tally)):
+    beliefs = [tally.found.get(id(each), 0) for _, each in expected] or [max(tally.found.values(), default=0)]
+    is_doubtful = fmean(beliefs) < (_FIT_WITH_GAPS if missing else _FIT)
+    if is_doubtful or 2 * len(missing) > len(expected) or (records and _is_lost(records, tally)):
         raise ChangedError(
-            f"the page does not fit the wrapper: found no {', '.join(missing) or 'values'}."
+            f"the page does not fit the wrapper: found no {', '.join(missing) or 'likely values'}."
             " If the site has changed, one more example repairs it"
         )
     return Result(data, missing)
@@ -77,24 +81,27 @@ def _expected(shape: Field, path: str) -> list[tuple[str, Field]]:
 def _read(shape: Field, scope: Scope, tally: _Tally) -> Any:
     if shape.fields and not shape.many:
         return {inner.name: _read(inner, scope, tally) for inner in shape.fields}
+    chosen, belief = choose(shape, scope)
     if shape.fields:
-        items = _records(shape, scope, tally)
+        items = _records(shape, chosen, scope, tally)
     else:
-        items = [value for place, spot in choose(shape, scope) for value in scope.values(spot, place.read)]
+        items = [value for place, spot in chosen for value in scope.values(spot, place.read)]
         if shape.decimal:
             items = [number for item in items if (number := to_number(item, shape.decimal)) is not None]
     if items:
-        tally.found.add(id(shape))
+        tally.found[id(shape)] = max(belief, tally.found.get(id(shape), 0))
         tally.count += 1
     return _once(items) if shape.many else next(iter(items), None)
 
 
-def _records(shape: Field, scope: Scope, tally: _Tally) -> list[Any]:
+def _records(shape: Field, chosen: list[tuple[Place, Spot]], scope: Scope, tally: _Tally) -> list[Any]:
     records = []
-    for place, spot in choose(shape, scope):
+    lists = [inner.name for inner in shape.fields if inner.many and not inner.optional]
+    for place, spot in chosen:
         inside, before = scope.within(spot, place.read), tally.count
         record = {inner.name: _read(inner, inside, tally) for inner in shape.fields}
-        if tally.count > before:
+        is_bare_heading = place.read.take == "group" and lists and not any(map(record.get, lists))
+        if tally.count - before > (1 if is_bare_heading else 0):
             records.append(record)
     return records
 
@@ -102,20 +109,28 @@ def _records(shape: Field, scope: Scope, tally: _Tally) -> list[Any]:
 def _once(items: list[Any]) -> list[Any]:
     """Pages often hold a whole list twice, for two sizes of screen."""
     half = len(items) // 2
-    return items[:half] if half > 2 and items[:half] == items[half:] and items[0] != items[1] else items
+    return (
+        items[:half]
+        if half > (1 if items and isinstance(items[0], dict) else 2)
+        and items[:half] == items[half:]
+        and items[0] != items[1]
+        else items
+    )
 
 
-def choose(shape: Field, scope: Scope) -> list[tuple[Place, Spot]]:
-    """For each part, the spots whose values most of its places agree on."""
+def choose(shape: Field, scope: Scope) -> tuple[list[tuple[Place, Spot]], float]:
+    """For each part, the spots whose values most of its places agree on; and the highest belief in any."""
     parts: dict[int, list[Place]] = defaultdict(list)
     for place in shape.places:
         parts[place.part].append(place)
     chosen: dict[Spot, Place] = {}
+    belief = 0.0
     for places in parts.values():
         if winner := _vote(places, scope):
+            belief = max(belief, winner[1].belief)
             chosen = dict.fromkeys(winner[1].spots, winner[0]) | chosen
     spots = sorted(chosen, key=_Order()) if len(parts) > 1 else chosen
-    return [(chosen[spot], spot) for spot in spots]
+    return [(chosen[spot], spot) for spot in spots], belief
 
 
 def _vote(places: list[Place], scope: Scope) -> tuple[Place, Found] | None:

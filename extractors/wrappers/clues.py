@@ -178,7 +178,7 @@ def place_of_all(
         [each + bar for each in selectors.loosely(hosts[0], scope)] if read.take == "element" else []
     )
     if loose and max(loose.values()) > 0.6 * best:
-        clues += _share("selector", loose, LOOSE * min(max(loose.values()) / best, 1) ** 2, 8)
+        clues += _share("selector", loose, LOOSE * min(max(loose.values()) / best, 1) ** 2, 8, loose=True)
     need = 1.0 if best < 0.9 else 0.2
 
     everything = list(score_all(Place(clues=tuple(clues), read=read), scope))

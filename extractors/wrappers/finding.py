@@ -32,6 +32,8 @@ def find(place: Place, scope: Scope) -> Found | None:
         best = max(scores.values(), default=0)
         likely = [spot for spot, score in scores.items() if score >= best * place.least]
         sure = [spot for spot in likely if scores[spot] >= best / 2]
+        loose = {s for clue in place.clues if clue.loose for s in pointed(clue, place.read, scope, False)}
+        likely = [spot for spot in likely if scores[spot] >= best / 2 or spot in loose]
         spots = sure if 2 * len(sure) > len(likely) else likely
         return Found(_in_order(spots, place, scope), best) if best >= _WEAKEST_LIST else None
     scores = _score_one(place, scope)

@@ -30,6 +30,8 @@ class Clue(Part):
     like: str = ""
     """A text of the same shape."""
     weight: float = Limit(gt=0)
+    loose: bool = False
+    """With `selector`: it also takes blocks of another kind, should they be most of the list."""
     index: int = 0
     """With `position`: which text or line of the element."""
     until: str = ""
@@ -66,6 +68,8 @@ class Reading(Part):
     resolve: bool = False
     """Whether the attribute is an address, to be made absolute."""
     cut: Cut | None = None
+    headed: bool = False
+    """Whether a short item that ends in a colon heads the items below it, and is no value."""
 
 
 class Place(Part):

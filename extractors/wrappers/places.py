@@ -17,7 +17,7 @@ from extractors.wrappers.model import Place, Reading
 from extractors.wrappers.peers import is_whole, peers
 from extractors.wrappers.scope import Scope, Spot, host_of, lineage, spots_in, text_before
 from extractors.wrappers.sightings import Index, Sighting, Value
-from extractors.wrappers.text import likeness, plain, squeeze
+from extractors.wrappers.text import is_heading, likeness, plain, squeeze
 
 _ASIDE = (
     "nav, aside, footer, select, textarea,"
@@ -219,11 +219,10 @@ def _misfit(group: list[Sighting], count: int, index: Index, context: Context) -
     spread = 1 - min(size / (last.at - first.at + len(last.value) + 1), 1)
     named = len({selectors.step(each.host) for each in group}) == 1 and selectors.classes(first.host)
     inline = first.host.tag not in BOXES and first.host.tag != "a" and not named
+    form = 0.1 * inline + 0.25 * (first.take == "text") - 0.03 * (bool(named) and count > 2)
     shallow = 1 / (len(selectors.chain(first.host, index.scope)) + 1)
     doubt = _doubt(replace(first, cost=0), index, context)
-    return (
-        3 * (1 - len(group) / count) + 0.7 * cost + 0.5 * spread + 0.1 * inline + 0.2 * doubt + 0.1 * shallow
-    )
+    return 3 * (1 - len(group) / count) + 0.7 * cost + 0.5 * spread + form + 0.2 * doubt + 0.1 * shallow
 
 
 def _in_step(given: list[Spot], alike: list[Spot]) -> list[Spot]:
@@ -259,5 +258,6 @@ def _all(chosen: list[Sighting], twins: set[Spot], scope: Scope, whole: bool) ->
     if not read.resolve:
         pairs = [(scope.text(spot, read), values) for spot, values in held.items()]
         others = [scope.text(spot, read) for spot in items[:20] if spot not in held]
-        read = read.model_copy(update={"cut": learn_cut(pairs, others, len(held) < len(chosen))})
+        cut = learn_cut(pairs, others, len(held) < len(chosen))
+        read = read.model_copy(update={"cut": cut, "headed": not any(is_heading(text) for text, _ in pairs)})
     return place_of_all(items, hosts, twins, read, scope)

@@ -30,7 +30,7 @@ def locate_record(values: Sequence[Value], index: Index) -> Located:
         around = {element: depth for depth, element in enumerate(lineage(anchor.host))}
 
         def height(seen: Sighting) -> int:
-            return around[next(each for each in (seen.host, *seen.host.ancestors) if each in around)]  # type: ignore[index]
+            return around[next(each for each in lineage(seen.host) if each in around)]
 
         def distance(seen: Sighting, later: bool) -> tuple[float, int]:
             gap = seen.at - anchor.at
@@ -56,14 +56,14 @@ def _near(options: list[Sighting], anchor: Sighting) -> list[Sighting]:
     return sorted(options, key=lambda each: abs(each.at - anchor.at))[:40]
 
 
-def place_of_records(located: Sequence[Located], scope: Scope) -> Place:
+def place_of_records(located: Sequence[Located], scope: Scope, partial: bool) -> Place:
     depth = min(len(lineage(each.root)) for each in located)
     roots = list(dict.fromkeys(lineage(each.root)[-depth] for each in located))
     fullest = max(located, key=lambda each: (-len(lineage(each.root)), len(each.seen)))
     alike = peers(roots, scope)
     shared = len(roots) < len(located) or fullest.root == scope.root
     read = _runs(fullest, sure=shared, lonely=len(alike) == 1) or Reading()
-    hosts = roots if is_whole(roots, alike) else alike
+    hosts = roots if not partial and is_whole(roots, alike) else alike
     items = [spot for host in hosts for spot in spots_in(host, read)]
     return place_of_all(items, hosts, set(), read, scope)
 
@@ -72,10 +72,10 @@ def _runs(record: Located, sure: bool, lonely: bool) -> Reading | None:
     """How to divide the record's root, if it holds many records with no element around each."""
     root = record.root
     children = list(root.children)
-    held = [_child(root, seen) for seen in record.seen]
-    if None in held:
+    held = [child for seen in record.seen if (child := _child(root, seen))]
+    if len(held) < len(record.seen):
         return None
-    first, last = min(map(children.index, held)), max(map(children.index, held))  # type: ignore[arg-type]
+    first, last = min(map(children.index, held)), max(map(children.index, held))
     lines = spots_in(root, Reading(take="line"))
     in_line = len(lines) > 1 and any(children[first] in line and children[last] in line for line in lines)
     if in_line and (sure or lonely):

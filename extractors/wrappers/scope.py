@@ -13,7 +13,7 @@ from turbohtml import Document, Element, Node, Text
 from extractors.blocks import BOXES
 from extractors.wrappers.cuts import cut_out
 from extractors.wrappers.model import Reading
-from extractors.wrappers.text import plain, text_of, worded
+from extractors.wrappers.text import is_heading, plain, text_of, worded
 
 type Spot = tuple[Node, ...]
 """One element, or a run of siblings."""
@@ -76,7 +76,8 @@ class Scope:
         return [node for data, node in self._texts if word in data and plain(data).startswith(label)]
 
     def values(self, spot: Spot, read: Reading) -> list[str]:
-        return cut_out(self.text(spot, read), read.cut)
+        text = self.text(spot, read)
+        return [] if read.headed and is_heading(text) else cut_out(text, read.cut)
 
     def text(self, spot: Spot, read: Reading) -> str:
         if read.attribute:

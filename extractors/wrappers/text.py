@@ -37,6 +37,10 @@ def has_words(text: str) -> bool:
     return _WORD.search(text) is not None
 
 
+def is_heading(text: str) -> bool:
+    return len(text) <= 45 and text.endswith((":", "："))
+
+
 def text_of(nodes: Iterable[Node], without: Container[Node] = ()) -> str:
     pieces: list[str] = []
     waiting: list[Node | None] = [*reversed(list(nodes))]

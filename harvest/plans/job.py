@@ -209,7 +209,7 @@ class _Runner:
         if not requests and not self._is_empty_answer(path[:-1], page):
             named = step.links.title if step.links else step.link.text if step.link else ""
             raise PlanError(f"it has no link like “{named}”")
-        return [_Task(path, request) for request in requests]
+        return [_Task(path, request, once=request.method == "POST") for request in requests]
 
     def _is_empty_answer(self, path: Path, page: Parsed) -> bool:
         """An answer to a form may rightly be empty. Any other page without its data has changed."""

@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse
 from extractors.wrappers import read_wrapper
 from harvest import forms
 from harvest.crawl.filling import as_form_has_them
+from harvest.paging import find_next
 from harvest.parsed import Parsed
 from harvest.plans.filling import learn_filling, nickname_for, shown_fields
 from harvest.plans.lesson import Lesson
@@ -113,9 +114,12 @@ async def show_copy(
 async def choose_way(
     request: Request, room: Room, number: int, action: Literal["follow", "turn"]
 ) -> Response:
-    return render(
-        request, "wrappers/choose.html", room=room, number=number, visit=room.visit(number), action=action
-    )
+    """For the next page, the copy opens at the likeliest control."""
+    page, likely = await room.page(number), None
+    if action == "turn" and (onward := await asyncio.to_thread(find_next, page)):
+        ways = await asyncio.to_thread(ways_of, page)
+        likely = max((at for at, way in enumerate(ways) if way.request == onward), default=None)
+    return render(request, "wrappers/choose.html", room=room, number=number, action=action, likely=likely)
 
 
 async def _way(page: Parsed, at: int) -> Way:
