@@ -110,7 +110,13 @@ class Evidence:
         whole = self.outcomes[like]
         if whole.short or whole.skimmed:
             return None
-        moved = [(self.space.factors[place], like[place]) for place in differences(query, like)]
+        same = (
+            other
+            for other, each in self.outcomes.items()
+            if each.records == whole.records and not each.skimmed
+        )
+        idle = {place for other in same for place in differences(other, like)} if whole.total else set()
+        moved = [(self.space.factors[p], like[p]) for p in differences(query, like) if p not in idle]
         filters = [(factor, level) for factor, level in moved if not factor.presents]
         if not filters:
             return lambda records, total: records <= whole.records and total == whole.total

@@ -77,6 +77,15 @@ class Journal:
             self.pages[note.path].append(note)
         self.count += 1
 
+    def unfinished(self, path: Path) -> list[PageNote]:
+        """The pages after which a query can go on; none if it must start again."""
+        notes = self.pages[path]
+        if notes and notes[-1].skimmed:
+            # If other queries have the same next page, the site keeps the query in its session.
+            others = {each[0].next for other, each in self.pages.items() if each and other != path} - {None}
+            return list(notes) if others and notes[-1].next not in others else []
+        return list(notes) if notes and not notes[-1].is_last else []
+
     def outcomes(self, before: Path) -> dict[Query, Outcome]:
         """Of the finished queries of one form."""
         ended = (path for path, notes in self.pages.items() if notes and notes[-1].is_last)

@@ -87,8 +87,7 @@ class Querier:
 
     async def _run(self, stage: Stage, query: Query, enough: Enough | None) -> Outcome:
         path = (*stage.before, query)
-        notes = self.journal.pages[path]
-        notes = [] if not notes or notes[-1].is_last else notes
+        notes = self.journal.unfinished(path)
         had, request = (
             {number for note in notes for number in note.records},
             notes[-1].next if notes else None,

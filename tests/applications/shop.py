@@ -127,7 +127,7 @@ class Shop:
         query = parse_qs(asked.body.decode("latin-1") or urlsplit(asked.path).query, keep_blank_values=True)
         self.queries.append(query)
         instead = self.first and self.first(self, asked, query)
-        if isinstance(instead, int):
+        if type(instead) is int:
             asked.reply("<h1>Error</h1>", status=instead)
         else:
             asked.reply(FRAME.format(instead or self.results(query)))
