@@ -21,10 +21,12 @@ def prose(word, sentences=6):
 
 
 TOWN = f"""<!DOCTYPE html><html lang=en><title>Town news</title>
-<style>body{{margin:0}} .columns{{display:flex}} main{{width:72%}} aside{{width:28%}} section{{min-height:300px}}
+<style>body{{margin:0}} .columns{{display:flex}} main{{width:72%}} aside{{width:28%}}
+section{{min-height:300px}}
 .drop{{display:none}} li:hover .drop{{display:block}}</style>
 <header><h1>Town crier</h1></header>
-<nav><ul><li><a href=/>Front</a><li><a href=sport>Sport</a><ul class=drop>{"<li><a href=x>Secret cricket scores</a>" * 30}</ul></ul></nav>
+<nav><ul><li><a href=/>Front</a><li><a href=sport>Sport</a>
+<ul class=drop>{"<li><a href=x>Secret cricket scores</a>" * 30}</ul></ul></nav>
 <script>document.title = "scripted"; var menu = "{"Scripted menu " * 200}"</script>
 <div class=columns><main>
 <section><h2>Ferry</h2>{prose("ferry")}<img src=boat.jpg width=400 height=200 alt=Boat></section>

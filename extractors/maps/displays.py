@@ -17,7 +17,7 @@ from extractors.maps.vocabulary import Vocabulary
 from extractors.tags.links import file_name, is_web, label
 from extractors.tags.xml import parse_xml
 
-MOST_REGIONS = 35
+MOST_REGIONS = 24
 """Further regions join the last, since an address has room for no more."""
 _USUAL_SCREEN = Rect(0, 0, 1920, 1080)
 _LENGTH = re.compile(r"\s*([+-]?(?:\d{1,6}(?:[.,]\d*)?|\.\d+))\s*(%|px|)\s*", re.IGNORECASE | re.ASCII)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from io import BytesIO
 
-from PIL import Image, ImageColor, ImageDraw
+from PIL import Image, ImageColor, ImageDraw, ImageFilter
 
 from extractors.maps.geometry import Rect
 from extractors.maps.lettering import fitted, font_for
@@ -48,8 +48,11 @@ def draw_map(tiles: list[Tile], labels: list[str], fill: Filler) -> Image.Image:
     return image
 
 
-def from_picture(picture: Image.Image, covers: Rect, otherwise: Filler) -> Filler:
-    """Tiles show their piece of a `picture` of the page, as far as it `covers` them."""
+def from_picture(picture: Image.Image, covers: Rect, otherwise: Filler, *, soft: bool = False) -> Filler:
+    """Tiles show their piece of a `picture` of the page, as far as it `covers` them.
+
+    Where its words are too small to read anyway, `soft` leaves their bytes to the labels.
+    """
     scale = picture.width / covers.width
 
     def fill(image: Image.Image, number: int, place: Rect, source: Rect) -> None:
@@ -62,7 +65,10 @@ def from_picture(picture: Image.Image, covers: Rect, otherwise: Filler) -> Fille
             return
         x0, y0, x1, y1 = ((edge - covers[at % 2]) * scale for at, edge in enumerate(piece))
         box = x0, min(y0, picture.height), min(x1, picture.width), min(y1, picture.height)
-        image.paste(picture.resize(size, Image.Resampling.BILINEAR, box), (int(place.left), int(place.top)))
+        small = picture.resize(size, Image.Resampling.BILINEAR, box)
+        image.paste(
+            small.filter(ImageFilter.GaussianBlur(0.5)) if soft else small, (int(place.left), int(place.top))
+        )
 
     return fill
 

@@ -250,7 +250,7 @@ def _doubt_roles(root: Part) -> None:
 
 
 def _keep_outermost(spans: list[tuple[Part, int, int]], atoms: int) -> None:
-    """Spans are measured from one end of the page. Only the nearest, and those that adjoin it, keep their role."""
+    """Spans count from one end of the page. The nearest, and those that adjoin it, keep their role."""
     reach = None
     for part, near, far in sorted(spans, key=lambda span: span[1]):
         if near > (max(3, atoms - far) if reach is None else reach + 3):

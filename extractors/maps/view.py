@@ -65,7 +65,9 @@ def _map(
     fill = drawing.from_atoms(held)
     if survey:
         shot = drawing.read_picture(survey.picture)
-        fill = drawing.from_picture(shot.convert("L") if settings.grey else shot, survey.covers, fill)
+        fill = drawing.from_picture(
+            shot.convert("L") if settings.grey else shot, survey.covers, fill, soft=address is None
+        )
     image = drawing.draw_map(tiles, [f"{at} {entry.label}" for at, entry in enumerate(entries, 1)], fill)
     budget = width * _BYTES_A_COLUMN[settings.quality]
     picture = drawing.as_webp(image, budget) if survey else drawing.as_png(image)

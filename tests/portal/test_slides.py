@@ -70,8 +70,10 @@ def test_a_pdf_is_read_into_paragraphs_and_pictures(chromium, origin):
     Image.new("RGB", (9, 9), "red").save(data := BytesIO(), "PNG")
     page = chromium.new_page()
     page.goto(
-        origin.add(f"""<body style="background:#ff0;font:20px sans-serif"><h1>Tides</h1><div style="display:flex;gap:200px">
-        <p>The moon<br>pulls<p>The sun<br>helps</div><img width=200 src={origin.add(data.getvalue(), "image/png")}>
+        origin.add(f"""<body style="background:#ff0;font:20px sans-serif"><h1>Tides</h1>
+        <div style="display:flex;gap:200px">
+        <p>The moon<br>pulls<p>The sun<br>helps</div>
+        <img width=200 src={origin.add(data.getvalue(), "image/png")}>
         <h1 style="break-before:page">Heights</h1>""")
     )
     first, second = read_deck(page.pdf(width="800px", height="600px", print_background=True))
@@ -120,7 +122,8 @@ def test_a_student_keeps_a_block_with_a_note_and_exports_it(proxy, chromium):
     with page.expect_download() as download:
         page.tap("text=Markdown")
     assert download.value.path().read_text() == (
-        "## Tides, slide 1\n\n> The moon pulls \\<b\\>the sea\\</b\\>  \n> Twice a day\n\n\\# Ask \\<i\\>why\\</i\\>\n"
+        "## Tides, slide 1\n\n"
+        "> The moon pulls \\<b\\>the sea\\</b\\>  \n> Twice a day\n\n\\# Ask \\<i\\>why\\</i\\>\n"
     )
     assert "Ask" not in proxy.portal().get("/notes").text
 

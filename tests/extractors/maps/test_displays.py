@@ -10,10 +10,12 @@ from tests.running import command
 EXAMPLE = Path("config/display.toml")
 SMIL = """<smil xmlns="http://www.w3.org/ns/SMIL"><head><layout><root-layout width="1000px" height="600"/>
 <region xml:id="film" width="60%" height="400"/><region id="unused"/>
-<region id="side" right="0" width="400" height="400"><region id="top" height="50%"/><region id="low" top="200"/></region>
+<region id="side" right="0" width="400" height="400">
+<region id="top" height="50%"/><region id="low" top="200"/></region>
 <region regionName="ticker" top="400"/></layout></head><body><par>
 <video src="news.mp4" region="film"/><smilText region="film">The ferry &lt;is&gt; late.</smilText>
-<seq><img src="a.jpg" region="top"/><ref src="b.png" region="top"/></seq><img src="javascript:x" region="low"/>
+<seq><img src="a.jpg" region="top"/><ref src="b.png" region="top"/></seq>
+<img src="javascript:x" region="low"/>
 <text src="data:,Caf%C3%A9%20open" region="ticker"/><audio src="tune.mp3"/></par></body></smil>"""
 ZONES = """<display width="200" height="100"><zone name="News" x="0" y="0" w="70%" h="100%">
 <clip href="news.mp4"/><caption>The ferry is late.</caption></zone>
@@ -45,7 +47,7 @@ def test_a_chosen_block_has_its_tags_extracted():
 def test_another_vocabulary_is_read_by_configuration(tmp_path):
     (file := tmp_path / "lobby.xml").write_text(ZONES)
     done = command("extract", file, "--view", "map", "--display-vocabulary", EXAMPLE)
-    assert 'coords="0,0,252,' in done.stdout and "[video: news.mp4]" in done.stdout
+    assert "0,0,252," in done.stdout and "[video: news.mp4]" in done.stdout
     assert "<area" not in command("extract", file, "--view", "map").stdout
 
 

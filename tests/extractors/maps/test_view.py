@@ -30,7 +30,7 @@ def test_a_page_is_cut_into_its_landmarks_and_sections():
     ]
     assert [one.attr("alt") for one in areas(tree)] == labels
     assert [one.attr("href") for one in tree.select("ol a")] == [one.attr("href") for one in areas(tree)]
-    assert link(tree, "3 Ferry").text == "3 Ferry 371 B, 1 picture"
+    assert link(tree, "3 Ferry").text == "3 Ferry 383 B, 1 picture"
     assert box(area(tree, "Weather"))[0] == box(area(tree, "Market"))[2]
     assert "quay" not in tree.text
 
@@ -220,6 +220,5 @@ def test_tiles_can_be_tapped_and_fill_the_map_without_overlap(given_boxes, width
     assert all(min(place.width, place.height) >= 44 for place in places)
     assert sum(place.area for place in places) == width * max(place.bottom for place in places)
     for one, other in combinations(places, 2):
-        assert min(one.right, other.right) <= max(one.left, other.left) or min(
-            one.bottom, other.bottom
-        ) <= max(one.top, other.top)
+        beside = min(one.right, other.right) <= max(one.left, other.left)
+        assert beside or min(one.bottom, other.bottom) <= max(one.top, other.top)

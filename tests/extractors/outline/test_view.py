@@ -10,7 +10,8 @@ from extractors.settings import View
 from tests.mapped import TOWN, part_of, prose, shown
 
 FERRY = [
-    "It was a grey morning. Dr. Ames had tea. The ferry timetable changes in winter, when the ferry sails twice.",
+    "It was a grey morning. Dr. Ames had tea.",
+    "The ferry timetable changes in winter, when the ferry sails twice.",
     "Nobody minded. Winter tickets for the ferry cost less, says the timetable. A dog barked. So it goes.",
 ]
 
