@@ -1,6 +1,7 @@
 """Pages as commands are given them: a file, a URL, or lines of JSON."""
 
 import asyncio
+import io
 import json
 import mimetypes
 import sys
@@ -78,7 +79,8 @@ async def answer_lines(answer: Callable[[Document], Awaitable[Row]], *, ahead: i
             return known | {"error": str(error)}
 
     async def feed() -> None:
-        while line := await asyncio.to_thread(sys.stdin.buffer.readline):
+        lines = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False), 1 << 20)  # A line is a page.
+        while line := await asyncio.to_thread(lines.readline):
             if line.strip(b"\xef\xbb\xbf \t\r\n"):
                 await pending.put(asyncio.create_task(row_for(line)))
         await pending.put(None)

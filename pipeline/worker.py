@@ -1,5 +1,6 @@
 """A worker process: it runs the calls that arrive on standard input, one at a time, in bounded memory."""
 
+import gc
 import os
 import pickle
 import resource
@@ -23,6 +24,8 @@ def main(niceness: int, *modules: str) -> None:
     os.dup2(2, 1)
     for module in modules:
         import_module(module)
+    gc.freeze()
+    gc.set_threshold(50_000)  # A page's objects die with its call, and few of them are in cycles.
     while header := calls.read(LENGTH.size):
         try:
             name, arguments = pickle.loads(calls.read(*LENGTH.unpack(header)))

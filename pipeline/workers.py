@@ -14,6 +14,8 @@ from pipeline.worker import LENGTH
 SECONDS = 15.0
 IDLE_SECONDS = 120.0
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(8 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
+"""Otherwise glibc hands each page's arrays back to the kernel, and the next page faults them in again."""
 
 
 class WorkError(Exception):
@@ -89,7 +91,11 @@ class Workers:
 
     async def _spawn(self) -> Process:
         process = await asyncio.create_subprocess_exec(
-            *self._command, stdin=PIPE, stdout=PIPE, limit=1 << 20, env=os.environ | _ONE_THREAD
+            *self._command,
+            stdin=PIPE,
+            stdout=PIPE,
+            limit=1 << 20,
+            env=_KEEP_MEMORY | os.environ | _ONE_THREAD,
         )
         self._all.add(process)
         return process
