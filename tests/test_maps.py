@@ -50,7 +50,7 @@ def test_tapping_an_area_opens_its_block(proxy, chromium, origin):
         )
         page.tap("text=Map >> nth=0")
         page.wait_for_selector("img[usemap]")
-    assert min(one.bounding_box()["height"] for one in page.locator("ol a, .pared-bar a").all()) >= 44
+    assert min(one.bounding_box()["height"] for one in page.locator("ul a, .pared-bar a").all()) >= 44
 
 
 def test_by_preference_the_whole_page_is_scrolled_to_the_block(proxy, chromium, origin):

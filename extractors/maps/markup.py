@@ -12,8 +12,8 @@ BAR_STYLE = (
     ".pared-bar a{flex:auto;padding:13px 6px;text-align:center}"
 )
 LIST_STYLE = (
-    ".pared-map{display:block}map+ol{margin:0;padding:0;list-style:none}map+ol small{opacity:.75}"
-    "map+ol a{display:block;padding:12px 8px;line-height:20px;margin-top:1px;text-decoration:none}"
+    ".pared-map{display:block}map+ul{margin:0;padding:0;list-style:none}map+ul small{opacity:.75}"
+    "map+ul a{display:block;padding:12px 8px;line-height:20px;margin-top:1px;text-decoration:none}"
 )
 
 
@@ -37,7 +37,7 @@ def map_markup(picture: Picture, tiles: list[Tile], entries: list[Entry]) -> str
     )
     return (
         f'<img class="pared-map" usemap="#blocks" width="{width}" height="{height}" alt="Map of the blocks"'
-        f' src="{data_url(picture)}"><map name="blocks">{areas}</map><ol>{links}</ol>'
+        f' src="{data_url(picture)}"><map name="blocks">{areas}</map><ul>{links}</ul>'
     )
 
 

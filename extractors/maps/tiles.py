@@ -100,8 +100,11 @@ def _plan(boxes: list[tuple[int, Rect]], source: Rect, width: int) -> _Cell:
 type _Group = list[tuple[int, Rect]]
 
 
-def _cuts(boxes: _Group) -> list[tuple[tuple[float, bool, float], str, float, _Group, _Group]]:
-    """Every way to part the boxes, ranked by how much the line runs through them, then rows first."""
+def _cuts(boxes: _Group) -> list[tuple[tuple[float, int, float], str, float, _Group, _Group]]:
+    """Every way to part the boxes, ranked by how much the line runs through them.
+
+    Columns that begin level come before rows, so that a short sidebar stands beside all of the content.
+    """
     found = []
     for axis, low, high in (("y", 1, 3), ("x", 0, 2)):
         ordered = sorted(boxes, key=lambda item: (item[1][low], item[1][high], item[0]))
@@ -110,6 +113,8 @@ def _cuts(boxes: _Group) -> list[tuple[tuple[float, bool, float], str, float, _G
             end, begin = max(box[high] for _, box in first), min(box[low] for _, box in second)
             spans = end - min(box[low] for _, box in first), max(box[high] for _, box in second) - begin
             overlap = max(0, end - begin - 4) / max(1, min(spans))
-            rank = (min(0.4, round(overlap, 1)), axis == "x", abs(at - len(ordered) / 2))
+            tops = [min(box.top for _, box in group) for group in (first, second)]
+            order = 1 if axis == "y" else 0 if abs(tops[0] - tops[1]) < 60 else 2
+            rank = (min(0.4, round(overlap, 1)), order, abs(at - len(ordered) / 2))
             found.append((rank, axis, (end + begin) / 2, first, second))
     return found

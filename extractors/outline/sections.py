@@ -61,7 +61,8 @@ def find_sections(parts: Parts, styles: Styles) -> list[Section]:
             sections.append(Section(start, end, atoms[start].text, atoms[start].heading, titled=True))
         else:
             opening = next((atom.text for atom in atoms[start:end] if atom.text), "Pictures and fields")
-            sections.append(Section(start, end, shortened(opening, 30), UNTITLED))
+            has_prose = any(atom.linked < atom.size / 2 for atom in atoms[start:end])
+            sections.append(Section(start, end, shortened(opening, 30), UNTITLED, folded=not has_prose))
     _name(sections, atoms)
     _fold(sections)
     return sections

@@ -12,6 +12,7 @@ from extractors.maps.labels import shortened
 
 LINE = 100
 SENTENCES, LONGEST_SENTENCE, KEYWORDS = 3, 320, 6
+_ENDS = tuple('.!?…。！？؟।"”')
 _BREAK = re.compile(r"(?<=[.!?…؟।])(?<!\b\w\.)(?<!\b[A-Z][a-z]\.)[\"”’)]?\s+(?![a-z])|(?<=[。！？])")
 _UNSPACED = "\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0970-\u0dff"
@@ -22,10 +23,15 @@ def sentences_of(paragraphs: list[str]) -> list[str]:
     return [one.strip() for paragraph in paragraphs for one in _BREAK.split(paragraph) if one.strip()]
 
 
+def joined(sentences: list[str]) -> str:
+    """A dot parts those that have no end of their own, such as the items of a list."""
+    return " ".join(one if one.endswith(_ENDS) else f"{one} ·" for one in sentences).removesuffix(" ·")
+
+
 def first_line(paragraphs: list[str]) -> str:
     """The first sentence, or of a list its first items."""
     line, *others = sentences_of([paragraph[: 4 * LINE] for paragraph in paragraphs[:12]]) or [""]
-    while others and size_of(line) < LINE / 4 and not line.endswith((".", "!", "?", "。")):
+    while others and size_of(line) < LINE / 4 and not line.endswith(_ENDS):
         line += f" · {others.pop(0)}"
     return shortened(line, LINE * len(line) // max(1, size_of(line)))
 

@@ -11,7 +11,7 @@ from extractors.maps.markup import bar
 from extractors.maps.source import Source
 from extractors.outline.sections import UNTITLED, Section, find_sections
 from extractors.outline.states import State, States
-from extractors.outline.summary import Summariser, first_line
+from extractors.outline.summary import Summariser, first_line, joined
 
 _WORDS = {State.HIDDEN: "Hide", State.LINE: "Line", State.SUMMARY: "Summary", State.FULL: "Full"}
 _STYLE = (
@@ -116,7 +116,7 @@ class _Outline:
             return [f'<p class="pared-brief">{escape(first_line(paragraphs))}</p>']
         sentences, keywords = self._summariser.summarise(section.title, paragraphs)
         listed = f'<p class="pared-brief"><i>Keywords:</i> {escape(", ".join(keywords))}</p>' * bool(keywords)
-        return [f'<p class="pared-brief">{escape(" ".join(sentences))}</p>{listed}']
+        return [f'<p class="pared-brief">{escape(joined(sentences))}</p>{listed}']
 
     def _paragraphs(self, section: Section) -> list[str]:
         return [atom.text for atom in self._atoms[section.content] if atom.size]

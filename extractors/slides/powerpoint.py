@@ -1,5 +1,6 @@
 """A .pptx file's slides. Hidden slides, hidden shapes and the speaker's notes are not read."""
 
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -19,6 +20,7 @@ from extractors.tags.xml import parse_xml
 
 LARGEST_UNPACKED = 2_000_000_000
 _USUAL = (9144000, 6858000)
+_FILE_NAME = re.compile(r".*\.(png|jpe?g|gif|bmp|tiff?|[ew]mf|svg|webp)", re.IGNORECASE)
 _FURNITURE = ("dt", "ftr", "sldNum")
 
 
@@ -56,6 +58,7 @@ def _slide(slide: Any, size: tuple[int, int], scale: float) -> Slide:
         painter.paint(shape, box, text, picture)
         if kind not in _FURNITURE:
             described = "".join(shape.element.xpath("./*/p:cNvPr/@descr"))
+            described = "" if _FILE_NAME.fullmatch(described) else described
             pieces.append(Piece(box, text or described, picture, is_title=kind in ("title", "ctrTitle")))
     # Equations are kept in a wrapper that python-pptx passes over.
     wrapped = slide.element.xpath("//*[local-name()='spTree']/*/*[local-name()='Choice']")
@@ -109,15 +112,15 @@ def _paragraph(paragraph: Any) -> str:
 def _chart(chart: Any) -> str:
     """Its figures, as a table."""
     title = chart.chart_title.text_frame.text if chart.has_title else ""
-    rows = [[title or "Chart"]]
+    rows: list[list[str]] = []
     with suppress(ValueError, NotImplementedError):  # python-pptx does not read every kind of chart
         for plot in chart.plots:
-            rows.append(["", *plot.categories])
+            rows.append([title or "Chart", *plot.categories])
             rows += [
                 [one.name, *("" if value is None else f"{value:.12g}" for value in one.values)]
                 for one in plot.series
             ]
-    return _table(rows)
+    return _table(rows) or title or "Chart"
 
 
 def _table(rows: Iterable[list[str]]) -> str:

@@ -35,7 +35,7 @@ def slide_map(layout: Layout, whole: bytes, background: bytes, links: tuple[str,
         tiles, [*labels, *EXTRA], lambda image, at, *boxes: fillers[at](image, at, *boxes)
     )
     named = [
-        (block.label, size_label(len(block.text.encode()), block.has_picture)) for block in layout.blocks
+        (block.label, size_label(len(block.text.encode()), int(block.has_picture))) for block in layout.blocks
     ]
     named += zip(EXTRA, (size_label(0, 1), size_label(0, 1), "", ""), strict=True)
     entries = [Entry(label, href, size) for (label, size), href in zip(named, links, strict=True)]

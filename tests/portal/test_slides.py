@@ -60,7 +60,7 @@ def test_a_powerpoint_deck_is_read_without_what_its_author_hid(tmp_path):
         "Tides",
         "The moon pulls <b>the sea</b>\nTwice a day",
     ]
-    assert second.layout.whole.text == "Heights\n\nSpring\t6 m\n\nChart\n\tMay\nNeap\t2.5"
+    assert second.layout.whole.text == "Heights\n\nSpring\t6 m\n\nChart\tMay\nNeap\t2.5"
     assert [colour for _, colour in picture(first.pictures["3"]).getcolors()] == [(255, 0, 0)]
     assert [colour for _, colour in picture(first.pictures["background"]).getcolors()] == [(0, 0, 128)]
     assert picture(first.pictures["whole"]).getpixel((960, 700)) == (255, 0, 0)
@@ -102,6 +102,7 @@ def test_each_slide_is_a_map_with_four_extra_blocks(proxy):
     tree = turbohtml.parse(portal.get("/slides/week-1/1").text)
     assert [one.attr("alt") for one in areas(tree)][3:] == ["Whole slide", "Background", "Next", "Previous"]
     assert all(right - left >= 44 <= bottom - top for left, top, right, bottom in map(box, areas(tree)))
+    assert "3 Picture 1 picture" in tree.text
     assert "Slide 2 of 2" in portal.get(area(tree, "Next").attr("href")).text
     assert "Heights" in portal.get(area(tree, "Previous").attr("href")).text
     background = turbohtml.parse(portal.get(area(tree, "Background").attr("href")).text)

@@ -29,7 +29,7 @@ def test_a_page_is_cut_into_its_landmarks_and_sections():
         "Footer",
     ]
     assert [one.attr("alt") for one in areas(tree)] == labels
-    assert [one.attr("href") for one in tree.select("ol a")] == [one.attr("href") for one in areas(tree)]
+    assert [one.attr("href") for one in tree.select("ul a")] == [one.attr("href") for one in areas(tree)]
     assert link(tree, "3 Ferry").text == "3 Ferry 383 B, 1 picture"
     assert box(area(tree, "Weather"))[0] == box(area(tree, "Market"))[2]
     assert "quay" not in tree.text
