@@ -21,6 +21,8 @@ COMMANDS = (
     "wrap",
     "plan",
     "crawl",
+    "states",
+    "search",
     "slides",
     "lists",
     "user",
