@@ -21,6 +21,8 @@ class Delivery:
     """The best that the client accepts."""
     private: bool = False
     """Whether the body belongs to one user, so that nothing made from it may be written to disk."""
+    page: str = ""
+    """Tells one load of a page from others, if the body is a part of one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,8 @@ class Result:
     """Whether only the content coding differs from the original's."""
     page: Rewritten | None = None
     """What was learnt about a document, without its bytes."""
+    rushed: bool = False
+    """Whether more work would give a smaller body."""
 
 
 @lru_cache(maxsize=256)

@@ -3,10 +3,14 @@
 Every method raises `WorkError` if the work fails; the caller then still has the original.
 """
 
+import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import httpx
 
@@ -20,9 +24,10 @@ from pipeline import tasks
 from pipeline.bodies import Body, Delivery, Result
 from pipeline.memo import Memo
 from pipeline.origin_cache import OriginCache
+from pipeline.rush import SMALLEST_PICTURE, Crowd, rush_picture
 from pipeline.stylesheets import Stylesheets
 from pipeline.surveys import Surveys
-from pipeline.workers import Workers
+from pipeline.workers import WorkError, Workers
 from store.cache import Cache
 
 MOST_SHEETS = 200
@@ -39,7 +44,8 @@ class Pipeline:
         self.pages = Workers(max(2, cores), preload=("extractors.rewrite",))
         self.others = Workers(cores, preload=("extractors.pictures.shrink",), niceness=3)
         self.origins, self.browser = OriginCache(cache), browser
-        self._memo, self._ads = Memo(cache), ads
+        self._memo, self._ads, self._crowd = Memo(cache), ads, Crowd(cores)
+        self._redoing: asyncio.Task[None] | None = None
         self._surveys = Surveys(browser, self.origins, self._memo, ads)
         self.vocabularies: tuple[Vocabulary, ...] = ()
         """Of the XML displays that are read beside SMIL."""
@@ -79,24 +85,58 @@ class Pipeline:
     ) -> Result:
         if old:
             return await self._run(self.others, delivery, tasks.rewrite_old_picture, body, wanted, old)
-        return await self._run(self.others, delivery, tasks.rewrite_picture, body, wanted)
+
+        async def cheaply() -> Result:
+            worth_it = len(body.data) >= SMALLEST_PICTURE and "svg" not in body.media_type
+            return await self.others.run(rush_picture, body, wanted) if worth_it else Result(None)
+
+        rush = None if wanted.grey else cheaply
+        return await self._run(self.others, delivery, tasks.rewrite_picture, body, wanted, rush=rush)
 
     async def font(self, body: Body, used: frozenset[int] | None, delivery: Delivery) -> Result:
         return await self._run(self.others, delivery, tasks.rewrite_font, body, used)
 
     async def text(self, body: Body, delivery: Delivery) -> Result:
         """The same bytes in a better coding."""
-        return await self._run(self.pages, delivery, tasks.recode, body)
+
+        async def as_it_is() -> Result:
+            return Result(None)
+
+        return await self._run(
+            self.pages, delivery, tasks.recode, body, rush=as_it_is if body.coding else None
+        )
 
     async def close(self) -> None:
+        if self._redoing:
+            self._redoing.cancel()
         await self.pages.close()
         await self.others.close()
 
     async def _run[*A, T](
-        self, pool: Workers, delivery: Delivery, task: Callable[[*A, str, bool], T], *inputs: *A
+        self,
+        pool: Workers,
+        delivery: Delivery,
+        task: Callable[[*A, str, bool], T],
+        *inputs: *A,
+        rush: Callable[[], Awaitable[Result]] | None = None,
     ) -> T:
-        async def work() -> T:
-            hurry = self.pages.calls + self.others.calls > 4 * pool.size
-            return await pool.run(task, *inputs, delivery.coding, hurry)
+        """`rush` takes the task's place under a crowd."""
 
-        return await self._memo.get((task.__name__, inputs, delivery.coding), work, private=delivery.private)
+        async def work() -> Any:
+            calls = self.pages.calls + self.others.calls
+            crowded = bool(delivery.page) and self._crowd.presses(delivery.page, calls)
+            if crowded and rush:
+                return replace(await rush(), rushed=True)
+            return await pool.run(task, *inputs, delivery.coding, crowded or calls > 4 * pool.size)
+
+        async def redo() -> None:
+            with suppress(WorkError):
+                well = partial(pool.run, task, *inputs, delivery.coding, False)
+                await self._memo.get(key, well, private=delivery.private, anew=True)
+
+        key = (task.__name__, inputs, delivery.coding)
+        result: T = await self._memo.get(key, work, private=delivery.private)
+        has_time = self._crowd.is_gone and (self._redoing is None or self._redoing.done())
+        if has_time and isinstance(result, Result) and result.rushed:
+            self._redoing = asyncio.create_task(redo())
+        return result

@@ -35,17 +35,20 @@ class Memo:
     def __init__(self, store: Cache) -> None:
         self._store, self._flights = store, Flights()
 
-    async def get[T](self, inputs: object, work: Callable[[], Awaitable[T]], *, private: bool) -> T:
+    async def get[T](
+        self, inputs: object, work: Callable[[], Awaitable[T]], *, private: bool, anew: bool = False
+    ) -> T:
+        """With `anew`, what was kept is replaced, and others get it meanwhile."""
         key = "work:" + fingerprint((release(), inputs))
 
         async def find_or_make() -> T:
-            if (kept := await self._store.get(key)) is not None:
+            if not anew and (kept := await self._store.get(key)) is not None:
                 return cast("T", pickle.loads(kept))
             result = await work()
             await self._store.put(key, pickle.dumps(result), private=private)
             return result
 
-        return await self._flights.share(key, find_or_make)
+        return await (find_or_make() if anew else self._flights.share(key, find_or_make))
 
 
 def fingerprint(value: object) -> str:

@@ -69,8 +69,10 @@ class Extraction:
             response.raw_content, media_type, headers.get("content-encoding", "").strip().lower(), charset
         )
         coding = codings.best_coding(exchange.headers.get("accept-encoding", ""))
+        private = flow.request.method != "GET" or freshness.is_private(exchange.headers, headers)
+        # Only a top page has a link at its foot, and its parts have its settings.
         delivery = Delivery(
-            coding, flow.request.method != "GET" or freshness.is_private(exchange.headers, headers)
+            coding, private, exchange.settings.foot and exchange.user + exchange.settings.foot
         )
         try:
             result = await self._work(exchange, response, body, delivery)

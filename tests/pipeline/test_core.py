@@ -1,0 +1,29 @@
+import asyncio
+import os
+
+from extractors.pictures.wanted import Wanted
+from pared.demo import SITE
+from pipeline.bodies import Body, Delivery
+from pipeline.core import Pipeline
+from store.cache import Cache
+
+PHOTO = Body((SITE / "pictures/boat.jpg").read_bytes(), "image/jpeg")
+
+
+def test_what_a_crowd_rushed_is_done_well_when_it_has_gone(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 1)
+
+    async def run():
+        pipeline = Pipeline(Cache(None, 10**8), None, None)
+
+        def ask(page):
+            return pipeline.picture(PHOTO, Wanted(frozenset({"image/avif"}), name=page), Delivery(page=page))
+
+        first, second = await asyncio.gather(ask("a"), ask("b"))
+        async with asyncio.timeout(60):
+            while (later := await ask("b")).rushed:  # noqa: ASYNC110
+                await asyncio.sleep(0.05)
+        await pipeline.close()
+        return [(each.rushed, each.body.media_type) for each in (first, second, later)]
+
+    assert asyncio.run(run()) == [(False, "image/avif"), (True, "image/jpeg"), (False, "image/avif")]

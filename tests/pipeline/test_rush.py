@@ -1,0 +1,29 @@
+import io
+import os
+
+from PIL import Image
+
+from extractors.pictures.wanted import Wanted
+from pared.demo import SITE
+from pipeline.bodies import Body
+from pipeline.rush import Crowd, rush_picture
+
+PHOTO = Body((SITE / "pictures/boat.jpg").read_bytes(), "image/jpeg")
+
+
+def test_only_more_pages_than_cores_with_a_queue_make_a_crowd():
+    one_page, no_queue, both = Crowd(2), Crowd(2), Crowd(2)
+    assert not any(one_page.presses("a", calls) for calls in range(100))
+    assert not any(no_queue.presses(page, 1) for page in range(100))
+    assert [both.presses(page, 2) for page in "abc"] == [False, False, True]
+
+
+def test_a_rushed_photograph_keeps_its_size_on_the_page_and_a_transparent_one_stays(chromium, origin):
+    small = rush_picture(PHOTO, Wanted()).body
+    assert len(small.data) < len(PHOTO.data) / 3
+    page = chromium.new_page()
+    page.goto(origin.add(f"<img src={origin.add(small.data, small.media_type)}>"))
+    assert page.locator("img").evaluate("img => [img.width, img.height]") == [1200, 750]
+
+    Image.frombytes("RGBA", (200, 200), os.urandom(160_000)).save(clear := io.BytesIO(), "PNG")
+    assert rush_picture(Body(clear.getvalue(), "image/png"), Wanted()).body is None
