@@ -189,10 +189,10 @@ def reply(session: Session, job_id: str, answer: Row) -> bool:
 
 
 def end(session: Session, job_id: str, state: State, note: str) -> None:
-    """End a job that is still open. Its results stay; its cookies and working notes go."""
+    """End a job that is still open. Its results stay; its parameters, cookies and working notes go."""
     still_open = update(StoredJob).where(StoredJob.id == job_id, StoredJob.state.in_(OPEN))
     forgotten = dict.fromkeys(("question", "answer", "checkpoint", "cookies"))
-    session.execute(still_open.values(state=state, note=note, holder="", **forgotten))
+    session.execute(still_open.values(state=state, note=note, holder="", parameters={}, **forgotten))
     session.execute(delete(JobRow).where(JobRow.job == job_id, JobRow.shelf != RESULTS))
 
 

@@ -34,7 +34,7 @@ async def run(job: Job) -> None:
             await job.save(
                 state.model_dump(mode="json"), shelves={"start": [{"start": start.model_dump_json()}]}
             )
-        await Crawl(job, order, Querier(job, web, order, state, start)).run()
+        await Crawl(job, order, Querier(job, web, order, state, start)).run(start.unscripted)
 
 
 async def _state(job: Job, order: Order) -> Checkpoint:
@@ -73,9 +73,11 @@ class Crawl:
         self._evidence = querier.evidence(self._stage)
         self._lines: list[str] = []
 
-    async def run(self) -> None:
+    async def run(self, unscripted: bool) -> None:
         job, space, form = self._job, self._stage.space, self._stage.form
         job.report = {"form": form and form.index, "lines": self._lines}
+        if unscripted:
+            self._lines.append("Scripts may add to the form, but Chromium is missing or failed to run them.")
         if form is None:
             self._lines.append("The page has no search form, so its own list was read.")
         elif form.kind is not Kind.SEARCH and not await self._try_acting_form():
@@ -114,24 +116,34 @@ class Crawl:
         job.progress("")
 
     async def _try_acting_form(self) -> bool:
-        """A form that may act is sent once, and again only if it answered with records."""
-        form = self._stage.form
+        """A form that may act is sent once. If it answers with records, the user may let it be sampled."""
+        form, space, state = self._stage.form, self._stage.space, self._querier.state
         assert form
-        if CONFIRM not in self._granted and (form.kind is not Kind.OTHER or form.method != "GET"):
+        is_risky = form.kind is not Kind.OTHER or form.method != "GET"
+        if is_risky and CONFIRM not in self._granted:
             purpose = "no search form" if form.kind is Kind.OTHER else f"a {form.kind} form"
             await self._querier.ask(
-                CONFIRM,
-                f"Form {form.index} seems to be {purpose}, and submitting it may act on the site. "
-                "It would be sent once, and many more times if it answers with records. Submit it?",
+                CONFIRM, f"Form {form.index} seems to be {purpose}, and may act on the site. Submit it once?"
             )
-        outcome = await self._evidence.ask(self._stage.space.default)
+        if not is_risky:
+            return True
+        notes = self._querier.journal.pages[space.default,]
+        if state.acted and not notes:
+            raise JobError("The crawl was interrupted while it sent the form, which it will not send again.")
+        state.acted = True
+        await self._job.save(state.model_dump(mode="json"))
+        outcome = await self._evidence.ask(space.default)
         if outcome.reply is Reply.ERROR:
             raise JobError(outcome.message)
-        if outcome.records and not self._querier.journal.pages[self._stage.space.default,][0].loose:
-            return True
-        await self._job.start_over(self._job.checkpoint)
-        self._job.progress("The form was submitted once, and answered with no records.")
-        return False
+        if not outcome.records or notes[0].loose:
+            await self._job.start_over(self._job.checkpoint)
+            self._job.progress("The form was submitted once, and answered with no records.")
+            return False
+        if space.size > 1 and EXHAUSTIVE not in self._granted:
+            await self._querier.ask(
+                EXHAUSTIVE, "It answered with records. Submit it many more times, to get all?"
+            )
+        return True
 
     async def _drop_notice(self) -> bool:
         """Whether every query got the same few words, as when a required field is empty."""

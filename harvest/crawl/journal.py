@@ -25,7 +25,8 @@ class Start(Kept):
     form: Form | None
     """None if the page is itself the list of records."""
     backdrop: Backdrop
-    scripted: bool = False
+    unscripted: bool = False
+    """Whether its scripts should have been run, and could not be."""
 
 
 class Checkpoint(Kept):
@@ -41,6 +42,8 @@ class Checkpoint(Kept):
     """Whether a token is good for one query only."""
     large_pages: bool | None = None
     """Whether the site accepts a large number in its page-size box."""
+    acted: bool = False
+    """Whether a form that is no search may have been sent."""
     forgiven: int = 0
     """Errors among this many first notes are tried again."""
 

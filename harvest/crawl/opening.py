@@ -29,9 +29,11 @@ async def open_page(job: Job, web: Polite, order: Order) -> Start:
     if form is None and (order.form is not None or not _is_listing(page, forms)):
         has = "; ".join(f"{each.index}: {each.kind}" for each in forms[:30]) or "none"
         lacks = "no search form" if order.form is None else f"no form {order.form}"
-        advice = " Its scripts may make one, but there is no Chromium." if wanted and not rendered else ""
+        advice = (
+            " Its scripts may make one, but Chromium is missing or failed." if wanted and not rendered else ""
+        )
         raise JobError(f"The page has {lacks}. Its forms: {has}.{advice}")
-    return Start(form=form, backdrop=Backdrop.of(page, forms), scripted=rendered is not None)
+    return Start(form=form, backdrop=Backdrop.of(page, forms), unscripted=wanted and not rendered)
 
 
 def _chosen(forms: list[Form], order: Order) -> Form | None:

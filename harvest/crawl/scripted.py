@@ -1,12 +1,11 @@
 """Forms whose fields are made by scripts. Chromium builds the form once; queries are then plain requests."""
 
 import re
-from contextlib import suppress
 
 import httpx
 
 from harvest.forms import Form
-from harvest.jobs.job import Job
+from harvest.jobs.job import Job, Question
 from harvest.jobs.polite import Polite
 from harvest.jobs.terms import JobError
 from harvest.parsed import Parsed, parse
@@ -45,6 +44,7 @@ def is_needed(page: Parsed, form: Form | None) -> bool:
 
 async def render(job: Job, web: Polite, got: Fetched, *, required: bool) -> Parsed | None:
     """The page as its scripts leave it, or None without a Chromium. They may only read: GET, and politely."""
+    questions: list[Question] = []
 
     async def answer(request: Request, _send: Send) -> Reply | None:
         if request.method != "GET" or request.top or request.kind not in ("script", "xhr"):
@@ -52,11 +52,15 @@ async def render(job: Job, web: Polite, got: Fetched, *, required: bool) -> Pars
         headers = {
             name: request.headers[name] for name in ("accept", "x-requested-with") if name in request.headers
         }
-        with suppress(JobError):
+        try:
             part = await web.fetch(request.url, headers=headers, once=True)
             passed = ("content-type", "access-control-allow-origin")
             return Reply(part.body, [each for each in part.headers.items() if each[0] in passed], part.status)
-        return None
+        except JobError:
+            return None
+        except Question as question:  # It must unwind the job, and this is another task.
+            questions.append(question)
+            return None
 
     browser = Browser(job.terms.route, job.terms.chromium)
     try:
@@ -85,3 +89,5 @@ async def render(job: Job, web: Polite, got: Fetched, *, required: bool) -> Pars
         return None
     finally:
         await browser.close()
+        if questions:
+            raise questions[0]

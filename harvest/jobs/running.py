@@ -97,7 +97,7 @@ async def _outcome(job: Job, work: Callable[[], Awaitable[None]]) -> tuple[State
     try:
         await work()
     except Question as question:
-        return State.WAITING, {"question": question.asked, "answer": None, "tries": 0}
+        return State.WAITING, {"question": question.asked, "answer": None, "tries": 0, "note": ""}
     except asyncio.CancelledError:
         if lost and task:
             task.uncancel()

@@ -111,7 +111,7 @@ def _conclude(job: "StoredJob") -> None:
     question = job.question or {}
     if question.get("topic") == "exhaustive":
         conclude(job, may_wait=True)
-        tell("Only the sample was fetched. --exhaustive goes on.")
+        tell("There may be more. --exhaustive goes on.")
         return
     names = " or ".join(f"--set {field['name']}=VALUE" for field in question.get("fields", ()))
     conclude(job, f"Give one with {names}." if names else _ADVICE.get(question.get("topic", ""), ""))

@@ -99,6 +99,20 @@ def test_a_job_resumes_after_kill_9_with_nothing_lost_or_repeated(tmp_path, orig
     assert [query for query in shop.queries if shop.queries.count(query) > 1] == [shop.queries[13]] * 2
 
 
+def test_a_crawl_yields_to_browsing_near_the_cap(tmp_path, origin):
+    shop, large = Shop([], 20).on(origin), origin.add(b"x" * 20_000, "application/octet-stream")
+    with Pared(tmp_path, *FAST, "--cap", "100kbit") as capped:
+        browsing, client = capped.client(), capped.portal()
+
+        def browse():
+            browsing.get(large)
+            return client.get("/api/status").json()["near_cap"]
+
+        wait_for(browse, 120)
+        job = start(client, shop.url)
+        wait_for(lambda: browse() and "link is busy" in client.get(job).json()["note"], 120)
+
+
 def test_a_crawl_on_a_phone_without_scripts(proxy, origin, chromium):
     shop = Shop([Choice("make", 12, any=False)], 60, extra="<label>ZIP <input name=zip></label>").on(origin)
     shop.first = lambda _shop, _asked, query: None if query["zip"][0] else "<p>Please enter a ZIP code.</p>"

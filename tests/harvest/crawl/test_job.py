@@ -1,5 +1,6 @@
 """Whole crawls of local sites: the thesis's tables, its seven kinds of answer, and its failures."""
 
+import json
 import secrets
 import threading
 
@@ -8,6 +9,7 @@ import pytest
 from harvest.crawl.space import sample_size
 from tests.applications.shop import FRAME, Choice, Shop, Sorting, thesis_sites
 from tests.programs import need
+from tests.running import command
 
 
 def everything(shop):
@@ -225,6 +227,27 @@ def test_an_acting_form_is_sent_only_if_named_and_confirmed(bench, origin, kind)
     assert job.question["topic"] == "confirm" and not origin.asked(target)
     job = bench.answer(job)
     assert (job.state, job.rows, len(origin.asked(target))) == ("done", 0, 1)
+
+
+def test_a_confirmed_form_that_answers_with_records_is_sent_again_only_on_request(bench, origin):
+    shop = makes().on(origin)
+    form = f"{shop.controls[0].html()}{ACTING['login']}"
+    job = bench.crawl(
+        origin.add(f"<form method=post action={shop.path}/results>{form}</form>"), form=0, confirm=True
+    )
+    assert job.rows and job.state == "waiting" and len(shop.queries) == 1
+    assert bench.answer(job).marks == everything(shop)
+
+
+def test_a_wrapper_reads_the_pages(bench, origin, tmp_path):
+    shop = Shop([Choice("make", 12, any=False)], 100, layout="cards").on(origin)
+    ads = [{"name": f"{ad['name']} item{ad['id']:04}x", "price": f"${ad['price']}"} for ad in shop.ads]
+    (example := tmp_path / "example.json").write_text(json.dumps(ads))
+    learnt = command("wrap", "learn", "--page", f"{shop.url}/results", "--example", example)
+    job = bench.crawl(shop.url, exhaustive=True, wrapper=json.loads(learnt.stdout))
+    assert sorted((row["name"], row["price"]) for row in job.results) == sorted(
+        tuple(ad.values()) for ad in ads
+    )
 
 
 def test_another_look_of_a_record_is_no_other_record(bench, origin):
