@@ -14,7 +14,7 @@ from extractors.wrappers.model import Field, Place, Wrapper
 from extractors.wrappers.scope import Scope, Spot, lineage
 from extractors.wrappers.text import squeeze
 
-_FIT, _FIT_WITH_GAPS = 0.3, 0.4
+_FIT, _FIT_WITH_GAPS, _SURE = 0.25, 0.33, 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +146,7 @@ def _vote(places: list[Place], scope: Scope) -> tuple[Place, Found] | None:
             said = squeeze("".join(value for spot in found.spots for value in scope.values(spot, place.read)))
             first.setdefault(said, (place, found))
             votes[said] += place.weight * found.belief**2
-            if 2 * votes[said] > sum(votes.values()) + uncast:
+            if 2 * votes[said] > sum(votes.values()) + uncast or (len(votes) == 1 and found.belief > _SURE):
                 break
     return first[max(votes, key=votes.__getitem__)] if votes else None
 

@@ -13,12 +13,21 @@ from turbohtml import Element, Text
 
 from extractors.wrappers import selectors
 from extractors.wrappers.cuts import locate
-from extractors.wrappers.finding import HEADS, is_caption, pointed, rank_of, score_all, section, tester
+from extractors.wrappers.finding import (
+    HEADS,
+    is_caption,
+    is_shaped,
+    pointed,
+    rank_of,
+    score_all,
+    section,
+    tester,
+)
 from extractors.wrappers.model import Clue, Place, Reading
 from extractors.wrappers.peers import fixed_depths
 from extractors.wrappers.scope import Scope, Spot, host_of, lineage, spots_in, text_after, text_before
 from extractors.wrappers.sightings import Sighting
-from extractors.wrappers.text import has_words, plain, squeeze
+from extractors.wrappers.text import has_words, likeness, plain, squeeze
 
 STRUCTURE, POSITION, CAPTION, SHAPE, LOOSE = 1.0, 0.4, 1.2, 0.35, 0.4
 _KEPT = 7
@@ -69,7 +78,17 @@ def clues_to_one(
     clues = _share("selector", described, weight, 2)
     clues += _share("position", counted, POSITION, 1, index=index)
     clues += _worded(seen, read, scope, context)
-    return [*clues, Clue(like=seen.value[:80], weight=SHAPE)]
+    return [*clues, Clue(like=seen.value[:80], weight=_shape_weight(seen, clues[0], wanted, read, scope))]
+
+
+def _shape_weight(seen: Sighting, best: Clue, wanted: set[Spot], read: Reading, scope: Scope) -> float:
+    """A figure among spots that are alike but for their shape, as a telephone number is in an address."""
+    rivals = (
+        [spot for spot in pointed(best, read, scope, True) if spot not in wanted] if best.selector else []
+    )
+    texts = [text for spot in rivals[:20] for text in scope.values(spot, read)]
+    is_distinct = bool(texts) and all(likeness(seen.value, text) < 0.5 for text in texts)
+    return 2 * SHAPE if is_distinct and any(map(str.isdigit, seen.value)) else SHAPE
 
 
 def _bar(host: Element, wanted: set[Element], scope: Scope, context: Context) -> str:
@@ -191,6 +210,9 @@ def place_of_all(
     labels = {plain(text.data) if (text := text_before(spot)) else "" for spot in items[:20]}
     if len(items) > 1 and len(labels) == 1 and has_words(label := labels.pop()):
         clues.append(Clue(label=label, weight=need * CAPTION))
+    like = "".join(scope.values(items[0], read)[:1])[:80] if best < 0.9 else ""
+    if like and not has_words(like) and all(is_shaped(like, spot, read, scope) for spot in items):
+        clues.append(Clue(like=like, weight=CAPTION))
     columns = {scope.column((host,)) for host in models}
     if len(columns) == 1 and (column := columns.pop()):
         clues.append(Clue(column=column, weight=CAPTION))

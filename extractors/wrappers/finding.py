@@ -59,10 +59,15 @@ def score_all(place: Place, scope: Scope) -> dict[Spot, float]:
     scope.prepare(_selectors(place))
     votes = [(c, pointed(c, place.read, scope, False)) for c in place.clues if c.selector or c.position]
     known = list(dict.fromkeys(spot for _, spots in votes for spot in spots))
+    is_intact = all(spots for _, spots in votes)
     for clue in place.clues:
+        if is_intact and clue.weight < _STRONG:
+            continue
         if clue.heading:
             inside = section(clue, _any_of(place), scope)
             votes.append((clue, [spot for spot in known if host_of(spot) in inside]))
+        elif clue.like:
+            votes.append((clue, [spot for spot in known if is_shaped(clue.like, spot, place.read, scope)]))
         elif test := tester(clue, place.read, scope):
             votes.append((clue, list(filter(test, known))))
     if any(
@@ -75,6 +80,10 @@ def score_all(place: Place, scope: Scope) -> dict[Spot, float]:
         for spot in spots:
             scores[spot] = scores.get(spot, 0) + clue.weight / total
     return scores
+
+
+def is_shaped(like: str, spot: Spot, read: Reading, scope: Scope) -> bool:
+    return any(likeness(like, value) > 0.7 for value in scope.values(spot, read))
 
 
 def _selectors(place: Place) -> list[str]:
@@ -147,7 +156,7 @@ def _score_one(place: Place, scope: Scope) -> dict[Spot, float]:
     spare = sum(clue.weight for clue in shapes)
     weighed: dict[Spot, float] = {}
     top = max((scores[spot] for spot in leaders), default=0)
-    for spot in nlargest(6, leaders, key=scores.__getitem__):
+    for spot in nlargest(12, leaders, key=scores.__getitem__):
         if scores[spot] + spare >= top and (values := scope.values(spot, read)):
             score = scores[spot] + sum(clue.weight * likeness(clue.like, values[0]) for clue in shapes)
             if shapes and not any(_could_be(clue.like, values[0]) for clue in shapes):

@@ -17,7 +17,7 @@ from extractors.wrappers.model import Place, Reading
 from extractors.wrappers.peers import is_whole, peers
 from extractors.wrappers.scope import Scope, Spot, host_of, lineage, spots_in, text_before
 from extractors.wrappers.sightings import Index, Sighting, Value
-from extractors.wrappers.text import is_heading, likeness, plain, squeeze
+from extractors.wrappers.text import has_words, is_heading, likeness, plain, squeeze, text_of
 
 _ASIDE = (
     "nav, aside, footer, select, textarea,"
@@ -170,7 +170,7 @@ def _from_several(values: Sequence[Value], index: Index, context: Context, whole
         row = _one(first, [first.value], twins, scope, context, False)
         if _is_captioned(row):
             return [row.model_copy(update={"count": "adjacent"})]
-    siblings = len({each.host.parent for each in chosen}) == 1 and first.cost < 1
+    siblings = len({each.host.parent for each in chosen}) == 1 and first.cost < 1 and first.take == "element"
     if len(chosen) == 1 or (
         len(chosen) == 2 and not siblings and not _stand_for_more(chosen, place.read, scope)
     ):
@@ -226,9 +226,9 @@ def _misfit(group: list[Sighting], count: int, index: Index, context: Context) -
 
 
 def _in_step(given: list[Spot], alike: list[Spot]) -> list[Spot]:
-    """If what the examples skip follows something else than they do, so does all that is unwanted."""
+    """What the examples skip shows what is unwanted, if it follows other things or is of another kind."""
     skipped = [spot for spot in alike[alike.index(given[0]) : alike.index(given[-1])] if spot not in given]
-    for lead in (_label, lambda spot: selectors.after(host_of(spot))):
+    for lead in (_label, lambda spot: selectors.after(host_of(spot)), lambda spot: has_words(text_of(spot))):
         leads = set(map(lead, given))
         if skipped and len(leads) == 1 and leads.isdisjoint(map(lead, skipped)):
             return [spot for spot in alike if lead(spot) in leads]

@@ -66,7 +66,9 @@ class Scope:
     @cached_property
     def _texts(self) -> list[tuple[str, Text]]:
         return [
-            (node.data[:300].casefold(), node) for node in self.root.descendants if isinstance(node, Text)
+            (data[:300].casefold(), node)
+            for node in self.root.descendants
+            if type(node) is Text and not (data := node.data).isspace()
         ]
 
     def starting(self, label: str) -> list[Text]:

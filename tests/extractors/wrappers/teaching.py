@@ -20,5 +20,6 @@ def taught(page, values, other=None):
 
 
 def site(main):
-    return f"""<title>Shop</title><nav><ul><li><a href=/>Home</a><li><a href=/new>New</a><li><a href=/help>Help</a></ul>
+    return f"""<title>Shop</title>
+    <nav><ul><li><a href=/>Home</a><li><a href=/new>New</a><li><a href=/help>Help</a></ul>
     </nav><div id=main>{main}</div><footer><p>Since 1999</p><ul><li>Terms<li>Jobs</ul></footer>"""

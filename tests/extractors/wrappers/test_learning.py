@@ -21,8 +21,8 @@ TOASTER = {"name": "Big Toaster", "price": "$1,099.00", "weight": "3 kg", "maker
 OTHER = product(
     "Big Toaster", "$1,099.00", [("Weight", "3 kg"), ("Power", "900 W"), ("Maker", "Breadco Ltd")]
 )
-REDESIGN = """<main><article><header><p id=what>{name}</p></header><dl><dt>Costs<dd>{price}<dt>Mass<dd>{weight}
-<dt>Brand<dd>{maker}</dl></article></main>"""
+REDESIGN = """<main><article><header><p id=what>{name}</p></header><dl><dt>Costs<dd>{price}
+<dt>Mass<dd>{weight}<dt>Brand<dd>{maker}</dl></article></main>"""
 
 
 @pytest.mark.parametrize(
@@ -116,8 +116,17 @@ def test_a_heading_tells_two_lists_of_one_kind_apart():
     assert taught(first, {"needs": ["egg", "milk", "salt"]}, second) == {"needs": ["rice", "peas"]}
 
 
+def test_figures_among_the_lines_of_an_address():
+    def page(*offices):
+        return site("".join(f"<p class=office>{'<br>'.join(lines)}</p>" for lines in offices))
+
+    first = page(("1 Main St", "Leeds", "(555) 010-1000"), ("2 High St", "York", "(555) 010-2000"))
+    second = page(("Box 7", "Mill Lane", "Hull", "(555) 010-3000", "(555) 010-4000"))
+    assert taught(first, ["(555) 010-1000", "(555) 010-2000"], second) == ["(555) 010-3000", "(555) 010-4000"]
+
+
 def test_a_link_is_made_absolute_even_if_the_page_came_from_a_file():
-    page = "<h1>A</h1><a class=buy href=/cart/{0}>Buy</a><img class=photo src=blank.gif data-src=/p/{0}.jpg>".format
+    page = "<a class=buy href=/cart/{0}>Buy</a><img src=0.gif data-src=/p/{0}.jpg>".format
     wrapper = learned((page(1), {"buy": "https://x.example/cart/1", "photo": "/p/1.jpg"}), url="")
     assert applied(wrapper, page(2), "") == {"buy": "https://x.example/cart/2", "photo": "/p/2.jpg"}
 
@@ -170,8 +179,9 @@ def test_a_bad_example_is_explained(values, message):
         learned((product(), values))
 
 
-FIRST_RELEASE = """{"format": "pared-wrapper", "version": 1, "shape": {"fields": [{"name": "price", "decimal": ".",
-"places": [{"clues": [{"selector": ".product > .price", "weight": 1}], "read": {"cut": {"digits": true}}}]}]}}"""
+FIRST_RELEASE = """{"format": "pared-wrapper", "version": 1, "shape": {"fields": [{"name": "price",
+"decimal": ".", "places": [{"clues": [{"selector": ".product > .price", "weight": 1}],
+"read": {"cut": {"digits": true}}}]}]}}"""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

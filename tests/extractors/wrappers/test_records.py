@@ -13,7 +13,8 @@ BOOKS = [
     {"title": "Maps", "author": "Dee Lin", "price": "$3.25"},
 ]
 LAYOUTS = {
-    "cards": "<div class='card {parity}'><h3><a href=/b>{title}</a></h3><p class=by>by {author}</p><b>{price}</b></div>",
+    "cards": "<div class='card {parity}'><h3><a href=/b>{title}</a></h3>"
+    "<p class=by>by {author}</p><b>{price}</b></div>",
     "bare table": (
         "<table><tr><th>Title<th>Author<th>Price",
         "<tr><td>{title}<td>{author}<td>{price}",
@@ -80,12 +81,12 @@ def test_any_other_listing_is_read_whole(layout, books):
 
 
 SHELF = site("""<h1>Shelf 4</h1>
-<div class=book><img src=/1.jpg><a class=t href=/b/1>One</a> <span class=sale>-10%</span> <span>EUR 1.200,50</span>
-  <p><a href=/a/1>Ada</a>, <a href=/a/2>Ben</a></div>
+<div class=book><img src=/1.jpg><a class=t href=/b/1>One</a> <span class=sale>-10%</span>
+  <span>EUR 1.200,50</span> <p><a href=/a/1>Ada</a>, <a href=/a/2>Ben</a></div>
 <div class=book><img src=/2.jpg><a class=t href=/b/2>Two</a> <span>EUR 7,00</span><p><a href=/a/3>Cy</a></div>
 <div class=banner><a href=/join>Join our club</a></div>
-<div class=book><a class=t href="../b/3?x=1&amp;y=2">Three</a> <span class=sale>-5%</span> <span>EUR 2.000</span>
-  <p><a href=/a/1>Ada</a>, <a href=/a/4>Dee</a> and <a href=/a/5>Eve</a></div>""")
+<div class=book><a class=t href="../b/3?x=1&amp;y=2">Three</a> <span class=sale>-5%</span>
+  <span>EUR 2.000</span> <p><a href=/a/1>Ada</a>, <a href=/a/4>Dee</a> and <a href=/a/5>Eve</a></div>""")
 SHELVED = [
     dict(zip(("title", "link", "cover", "sale", "price", "authors"), row, strict=True))
     for row in [

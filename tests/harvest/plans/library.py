@@ -74,7 +74,8 @@ class Library(Origin):
         address = urlsplit(asked.path)
         given = dict(parse_qsl(f"{address.query}&{asked.body.decode()}"))
         if "token" in given and f"token={given['token']}" != asked.headers.get("cookie"):
-            return asked.reply("stale", status=403)
+            asked.reply("stale", status=403)
+            return
         query = {name: given.get(name, "") for name in ("q17", "style")}
         found = books(query["q17"])
         number = int(given.get("n") or address.path[6:] or int(given.get("skip", 0)) // SIZE + 1)

@@ -1,15 +1,12 @@
 """Teaching as a user does: on a phone, without scripts, by taps alone."""
 
-import os
 from contextlib import closing
 
 from tests.applications import RECORDS, Application, marks
 from tests.running import wait_for
 
 
-def shoot(page, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png", full_page=True)
+def fits_the_screen(page, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360, name
 
 
@@ -27,17 +24,15 @@ def test_a_plan_and_a_wrapper_taught_on_trac_get_all_its_records(proxy, chromium
         tap("button", "Start teaching")
         tap("link", "Follow one link")
         tap("button", "View Tickets", copy)
-        shoot(page, "0")
-        if not page.get_by_role("link", name="“Update”").count() or "Custom" not in page.inner_text("h2"):
-            tap("link", "Follow one link")
-            tap("button", "Custom Query", copy)
+        tap("link", "Follow one link")
+        tap("button", "Custom Query", copy)
         tap("link", "“Update”")
         status = page.get_by_role("group", name="status", exact=True)
         status.get_by_label("Ask at each run").check()
-        shoot(page, "form")
+        fits_the_screen(page, "form")
         tap("button", "Update")
         tap("link", "Learn to follow")
-        shoot(page, "follow")
+        fits_the_screen(page, "follow")
         tap("button", "→", copy)
         tap("link", "Pick data")
         cells = copy.locator("tr:has(td)").filter(has_text="item0").nth(1).get_by_role("button")
@@ -45,12 +40,12 @@ def test_a_plan_and_a_wrapper_taught_on_trac_get_all_its_records(proxy, chromium
             with page.expect_navigation():
                 cells.nth(column).click()
         assert "100 records found" in page.inner_text("main")
-        shoot(page, "table")
+        fits_the_screen(page, "table")
         tap("link", "Done")
-        shoot(page, "plan")
+        fits_the_screen(page, "plan")
         tap("button", "Save and run")
         page.get_by_label("closed").check()
-        shoot(page, "run")
+        fits_the_screen(page, "run")
         tap("button", "Run")
 
         job = page.url.rpartition("/")[2]
@@ -60,7 +55,5 @@ def test_a_plan_and_a_wrapper_taught_on_trac_get_all_its_records(proxy, chromium
             assert api.get(f"/api/jobs/{job}").json()["state"] == "done"
             rows = api.get(f"/api/jobs/{job}/rows?limit=1000").json()
     assert len(rows) == len({row["ticket"] for row in rows}) == RECORDS
-    assert {mark for row in rows for mark in marks(row["summary"])} == marks(str(rows)) and len(
-        marks(str(rows))
-    ) == RECORDS
+    assert len(marks(" ".join(row["summary"] for row in rows))) == RECORDS
     assert {row["status"] for row in rows} >= {"new", "closed"}

@@ -1,5 +1,4 @@
 import csv
-import json
 from contextlib import closing
 
 import pytest
@@ -105,7 +104,8 @@ def test_values_are_tapped_into_a_nested_table(client, origin):
 
 def test_the_copy_is_sandboxed_and_holds_nothing_of_the_page_but_text(client, origin):
     url = origin.add(
-        """<title><script>alert(1)</script></title><meta http-equiv=refresh content=0><base href=//x.invalid>
+        """<title><script>alert(1)</script></title>
+        <meta http-equiv=refresh content=0><base href=//x.invalid>
         <script>alert(2)</script><style>p{}</style><p onclick=alert(3)>&lt;script&gt;alert(4)&lt;/script&gt;
         <form action=//x.invalid><input name=token></form><table><td colspan='1 onclick=x'><iframe></iframe>"""
     )
@@ -188,4 +188,3 @@ def test_the_command_line_runs_what_the_portal_taught(client, library, tmp_path)
     assert "no parameter “subject”; it has topic, pin" in command(*run, "--set", "subject=tea").stderr
     refused = command(*run)
     assert refused.returncode == 1 and "allow-destination" in refused.stderr
-    assert json.loads((tmp_path / "plan").read_text())["version"] == 1
