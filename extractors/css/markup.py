@@ -9,6 +9,7 @@ from extractors.css.selectors import NAME
 from extractors.css.syntax import unescape
 from extractors.page import Page
 from extractors.pictures.paths import decimals_needed, rounded
+from extractors.tags.images import remove_icon
 
 # fmt: off
 MEANINGFUL = frozenset("""
@@ -30,7 +31,7 @@ FOR_SCRIPTS = frozenset({"aria-controls", "aria-expanded", "aria-haspopup", "ari
 DEAD_IN_SVG = frozenset({"version", "focusable", "xml:space", "enable-background", "tabindex"})
 UNSEEN = (
     "meta:not([charset], [http-equiv], [name=viewport i], [name=referrer i], [name=color-scheme i]),"
-    " link:not([rel~=stylesheet i], [rel~=icon i], [rel~=next i], [rel~=prev i]), svg metadata"
+    " link:not([rel~=stylesheet i], [rel~=next i], [rel~=prev i]), svg metadata"
 )
 _DEFINITIONS = (
     "svg :is(symbol, linearGradient, radialGradient, clipPath, mask, filter, pattern), svg defs > [id]"
@@ -44,6 +45,7 @@ _CLASS_TEST = re.compile(r"""\[\s*class\s*([~|^$*]?)=\s*["']?([^\]"']*)""", re.I
 def slim(page: Page) -> None:
     """Classes and unknown attributes stay if a stylesheet is still linked, or a shadow tree is declared."""
     page.tree.remove(UNSEEN)
+    remove_icon(page)
     styles = [style.text for style in page.tree.select("style")]
     css = "".join(styles)
     known = not page.tree.select_one("link[rel~=stylesheet i], template") and "@import" not in css

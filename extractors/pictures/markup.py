@@ -16,18 +16,21 @@ from extractors.pictures.srcset import candidates, slot_width, smallest_fitting
 from extractors.pictures.wanted import DENSITY, Shown
 from extractors.policy import admitted
 from extractors.screen import Screen
+from extractors.tags.links import pixels
 
-EAGER = 3
+EAGER = 2
 """How many pictures load at once. The browser finds the others that are near the screen after layout."""
 ENOUGH = 0.75
 """A candidate with this share of the wanted density is taken over a larger one."""
 SMALLEST_BOX = 20
 """A smaller stated size is often only an aspect ratio."""
 SMALLEST_STILL = 100
+SMALLEST_EMBED = 50
+"""A lower frame, or one of unstated height, may be a channel that scripts wait for."""
 DEFERRED = "Lazy"
 """Browsers read it as `lazy`; a selector can tell it from the page's own."""
 LOAD_HIDDEN = (
-    f'addEventListener("load",_=>document.querySelectorAll("img[loading={DEFERRED}]").forEach('
+    f'addEventListener("load",_=>document.querySelectorAll("[loading={DEFERRED}]").forEach('
     'i=>{i.getClientRects().length||(i.loading="eager")}));document.currentScript.remove()'
 )
 """A lazy picture that has no box never loads, and a slide show that waits for all its slides never starts."""
@@ -53,13 +56,16 @@ def fit_pictures(page: Page) -> dict[str, Shown]:
         for url, dense in addresses(page, image):
             # A descriptor divides the natural size, so that fewer pixels would show wherever CSS says `auto`.
             add_hint(hints, url, replace(box, fixed=False) if dense else box)
+    for frame in page.tree.select("iframe[src]:not([loading])"):
+        if (pixels(frame.attr("height")) or 0) >= SMALLEST_EMBED:
+            frame.attrs["loading"] = DEFERRED
     page.tree.remove("link[rel=preload i][as=image i][imagesrcset]")
     return hints
 
 
 def load_hidden_pictures(page: Page, policies: Iterable[str]) -> None:
     """For a page that keeps its scripts: once it has loaded, so do the deferred pictures that it hides."""
-    if page.tree.select_one(f"img[loading={DEFERRED}]") is None:
+    if page.tree.select_one(f"[loading={DEFERRED}]") is None:
         return
     if (attributes := admitted("script", page, policies)) is not None:
         page.head.append(Element("script", attributes, [Text(LOAD_HIDDEN)]))

@@ -35,8 +35,14 @@ def link_images(page: Page) -> None:
     for element in page.tree.select("[background], video[poster]"):
         element.attrs.pop("background", None)
         element.attrs.pop("poster", None)
-    page.tree.remove("picture > source, link[rel*=icon i], link[rel~=preload i][as=image i]")
+    page.tree.remove("picture > source, link[rel~=preload i][as=image i]")
     page.tree.strip_tags("picture")
+    remove_icon(page)
+
+
+def remove_icon(page: Page) -> None:
+    """Browsers fetch a tab's icon on a connection of its own, and look for one if the page names none."""
+    page.tree.remove("link[rel*=icon i]")
     page.head.append(Element("link", {"rel": "icon", "href": "data:,"}))
 
 

@@ -21,7 +21,7 @@ def inlined(css, body=BODY, level="no-scripts", **more):
 def test_a_rule_that_can_match_is_inlined(selector):
     tree = inlined(f"{selector},.absent{{color:red}}")
     assert css_of(tree) == f"{selector}{{color:red}}"
-    assert not tree.select("link")
+    assert [link.attr("href") for link in tree.select("link")] == ["data:,"]
 
 
 @pytest.mark.parametrize(

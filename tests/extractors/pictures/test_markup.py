@@ -34,6 +34,11 @@ def test_the_sources_of_a_picture_are_narrowed_too():
     assert tree.select_one("source").attr("srcset") == "m.jpg 600w"
 
 
+def test_an_embed_loads_lazily_and_a_channel_does_not():
+    tree = tree_of("<iframe src=/film height=315></iframe><iframe src=/login height=0></iframe>", "lean")
+    assert [frame.attr("loading") for frame in tree.select("iframe")] == ["Lazy", None]
+
+
 def test_later_pictures_load_lazily():
     tree = tree_of("<img src=a.jpg>" * 8 + "<img src=b.jpg fetchpriority=high>", "lean")
     loading = [image.attr("loading") for image in tree.select("img")]
