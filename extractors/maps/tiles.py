@@ -103,7 +103,8 @@ type _Group = list[tuple[int, Rect]]
 def _cuts(boxes: _Group) -> list[tuple[tuple[float, int, float], str, float, _Group, _Group]]:
     """Every way to part the boxes, ranked by how much the line runs through them.
 
-    Columns that begin level come before rows, so that a short sidebar stands beside all of the content.
+    Rows are peeled from the ends, and columns that begin level come first, so that a short sidebar stands
+    beside all of the content.
     """
     found = []
     for axis, low, high in (("y", 1, 3), ("x", 0, 2)):
@@ -115,6 +116,10 @@ def _cuts(boxes: _Group) -> list[tuple[tuple[float, int, float], str, float, _Gr
             overlap = max(0, end - begin - 4) / max(1, min(spans))
             tops = [min(box.top for _, box in group) for group in (first, second)]
             order = 1 if axis == "y" else 0 if abs(tops[0] - tops[1]) < 60 else 2
-            rank = (min(0.4, round(overlap, 1)), order, abs(at - len(ordered) / 2))
+            rank = (
+                min(0.4, round(overlap, 1)),
+                order,
+                abs(at - len(ordered) / 2) * (-1 if axis == "y" else 1),
+            )
             found.append((rank, axis, (end + begin) / 2, first, second))
     return found

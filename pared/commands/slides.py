@@ -13,7 +13,7 @@ import typer
 
 from pared.config import Config
 from pared.faults import StopError
-from pared.options import configured
+from pared.options import STORE, configured
 from pared.storage import open_database
 
 LARGEST = 500_000_000
@@ -24,7 +24,7 @@ app.add_typer(group, name="slides", help="Publish decks of slides on the portal.
 
 
 @group.command()
-@configured("data_dir")
+@configured(*STORE)
 def add(
     config: Config,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A .pptx file or a PDF.")],
@@ -58,7 +58,7 @@ def add(
 
 
 @group.command("list")
-@configured("data_dir")
+@configured(*STORE)
 def list_decks(config: Config) -> None:
     """Print each deck's name, number of slides and title."""
     from store import slides
@@ -69,7 +69,7 @@ def list_decks(config: Config) -> None:
 
 
 @group.command()
-@configured("data_dir")
+@configured(*STORE)
 def remove(config: Config, name: Annotated[str, typer.Argument(help="As `list` prints it.")]) -> None:
     """Take a deck off the portal. Students keep their notes."""
     from store import slides
