@@ -1,0 +1,137 @@
+"""Explores an application, one event at a time."""
+
+from dataclasses import replace
+from hashlib import blake2b
+
+from harvest.states.agenda import Agenda, Outcome, Task
+from harvest.states.changes import change, changed_places
+from harvest.states.driver import AbsentError, Driver
+from harvest.states.gate import Gate
+from harvest.states.graph import Graph, State
+from harvest.states.journal import Journal
+from harvest.states.sameness import FEW, News, counts
+from harvest.states.snapshot import Control, Snapshot
+from harvest.states.travel import Traveller
+
+_OUTCOMES = {News.TEXT: Outcome.NEW, News.NUMBERS: Outcome.NUMBERS, News.NONE: Outcome.MIXED}
+
+
+class Explorer:
+    def __init__(self, driver: Driver, gate: Gate, graph: Graph, agenda: Agenda, journal: Journal) -> None:
+        self.traveller = Traveller(driver, graph)
+        self._gate, self._graph, self._agenda, self._journal = gate, graph, agenda, journal
+        self._steady: set[str] = set()
+
+    async def start(self, url: str) -> None:
+        """What differs between two loads moves by itself."""
+        load = Control("load", _key(url), href=url)
+        first = await self.traveller.fire(load)
+        assert first
+        if not self._graph.states:
+            second = await self.traveller.fire(load)
+            assert second
+            self._graph.mask(self._graph.sameness.differences(first, second))
+            state = self.traveller.here = self.keep(second, None, [load], News.TEXT)
+            self._agenda.add(state, second.controls, set(), None)
+
+    async def perform(self, task: Task) -> None:
+        source, control = task.state, task.control
+        if control.event != "load" and not await self.traveller.go(source):
+            raise AbsentError("its path no longer leads to the state")
+        before = self._graph.snapshot(source)
+        seen = before if control.event == "load" else self.traveller.shown or before
+        after = await self.traveller.fire(control)
+        if after is None:
+            self.finish(task, Outcome.NOTHING)
+            return
+        page = self._page(control)
+        target = self.traveller.here
+        if target is None and control.event != "load":
+            target = await self._see_through(task, after)
+        changed = set() if target is source else changed_places(before, after)
+        outcome = Outcome.NOTHING if target is source else Outcome.KNOWN
+        is_new = False
+        if target is None:
+            news = self._graph.sameness.news(after)
+            outcome = _OUTCOMES[news]
+            if is_new := self._agenda.wants(task, after.controls, news):
+                target = self.keep(after, source, [control], news)
+                self.traveller.here = self._graph.find(self.traveller.shown or after)
+        if target and target is not source:
+            self._graph.connect(source, control, target)
+            self._journal.transition(source, control, target, change(seen, after))
+        self.finish(task, outcome, changed, target, page)
+        if target and is_new:
+            self._agenda.add(target, after.controls, changed, task)
+
+    def finish(
+        self,
+        task: Task,
+        outcome: Outcome,
+        changed: set[str] | None = None,
+        target: State | None = None,
+        page: Control | None = None,
+    ) -> None:
+        self._agenda.done(task, outcome, changed or set())
+        if page:
+            self._agenda.add_page(task.state, page)
+        self._journal.fired(task, outcome, changed or set(), target, page)
+
+    def keep(
+        self,
+        snapshot: Snapshot,
+        parent: State | None,
+        steps: list[Control],
+        news: News,
+        *,
+        whole: bool = False,
+    ) -> State:
+        """With `whole`, all its text counts as first shown here."""
+        sameness = self._graph.sameness
+        fresh = set(sameness.lines(snapshot) if whole else sameness.unseen(snapshot))
+        state = self._graph.add(snapshot, parent, steps, news)
+        self._journal.state(state, snapshot, fresh)
+        return state
+
+    def _page(self, control: Control) -> Control | None:
+        """The other page of the site to which the event tried to go."""
+        url = self._gate.wanted if control.event != "load" else ""
+        if not url or self._journal.tells_login(url):
+            return None
+        url = control.href if control.href.startswith(f"{url}#/") else url
+        return replace(control, event="load", key=_key(url), href=url, guess=False, late=False)
+
+    async def _see_through(self, task: Task, after: Snapshot) -> State | None:
+        """The known state that `after` is but for a counter, a clock or a random word.
+
+        A counter moves on when the event is fired again. The others differ when the path is replayed.
+        """
+        sameness = self._graph.sameness
+        like = self._graph.resembling(after)
+        suspects = sameness.differences(self._graph.snapshot(like), after) if like else []
+        if not 0 < len(suspects) <= FEW or all(place in self._steady for place, _, _ in suspects):
+            return None
+        places = {place for place, _, _ in suspects}
+        earlier = {
+            place: text for place, text, _ in sameness.differences(self._graph.snapshot(task.state), after)
+        }
+        if third := await self.traveller.fire(task.control):
+            moved = [
+                each for each in sameness.differences(after, third) if each[0] in places & earlier.keys()
+            ]
+            counters = [each for each in moved if counts(earlier[each[0]], *each[1:])]
+            if len(counters) == len(suspects):
+                self._graph.mask(counters)
+        if not self._graph.find(after) and (
+            again := await self.traveller.replay([*task.state.path(), task.control])
+        ):
+            self._graph.mask([each for each in sameness.differences(after, again) if each[0] in places])
+        found = self._graph.find(after)
+        if not found:
+            self._steady |= places
+        self.traveller.here = self._graph.find(self.traveller.shown or after)
+        return found
+
+
+def _key(url: str) -> str:
+    return blake2b(url.encode(), digest_size=8).hexdigest()

@@ -1,0 +1,44 @@
+"""How a crawl went, and what it left."""
+
+from harvest.states.gate import Gate
+from harvest.states.journal import Journal
+from harvest.states.order import Order
+from store.jobs import Row
+
+_NAMED = 5
+
+
+def report_of(order: Order, journal: Journal, gate: Gate, limit: str, discarded: int) -> Row:
+    graph, agenda, tally = journal.graph, journal.agenda, journal.tally
+    waiting, found = agenda.left(), len(graph.states) - discarded
+    blocked = [name for name, _ in gate.blocked.most_common()]
+    sentences = [
+        (True, f"{found:,} states from {tally['events']:,} events in {journal.seconds:.0f} s."),
+        (limit, f"It stopped at the limit of {limit}, with {waiting:,} events left to fire."),
+        (journal.too_deep, f"{journal.too_deep:,} events were left at the limit of depth, {order.depth}."),
+        (agenda.spared, f"{agenda.spared:,} events were spared, since their like showed nothing new."),
+        (discarded, f"The rules discarded {discarded:,} states whose parts disagree."),
+        (tally["failed"], f"{tally['failed']:,} events failed, or led to no page."),
+        (tally["cut"], f"{tally['cut']:,} states were too large, and only their beginning was read."),
+        (blocked, f"Blocked: {_some(blocked)}."),
+        (agenda.avoided, f"Not clicked, since they may change something: {_some(sorted(agenda.avoided))}."),
+    ]
+    for number, rule in enumerate(order.rules):
+        applies = any(all(graph.snapshot(state).values[number]) for state in graph.states)
+        sentences.append((not applies, f"No state shows both sides of {rule}."))
+    return {
+        "lines": [sentence for holds, sentence in sentences if holds],
+        "complete": not (limit or journal.too_deep),
+        "states": found,
+        "events": tally["events"],
+        "left": waiting + journal.too_deep,
+        "spared": agenda.spared,
+        "failed": tally["failed"],
+        "cached": gate.repeats,
+        "blocked": dict(gate.blocked),
+        "seconds": round(journal.seconds, 1),
+    }
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")

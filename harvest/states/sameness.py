@@ -1,0 +1,127 @@
+"""When two snapshots are one state, and whether a state shows anything new.
+
+A state is what it shows: text, pictures and the values of fields. Ids and classes never count. A text is
+masked only on evidence that it moves by itself, so a timetable or a price list keeps its numbers.
+"""
+
+import re
+from enum import IntEnum
+from hashlib import blake2b
+
+from harvest.states.snapshot import Leaf, Snapshot, lines
+
+FEW = 3
+"""Texts that may differ between two snapshots for one to be suspected of repeating the other."""
+_NUMBER = re.compile(r"(?<![^\W_])\d+(?![^\W_])")
+_WITH_DIGIT = re.compile(r"\b(?=[^\W\d]*+\d)\w++")
+_TOKEN = re.compile(r"([\w-]+)")
+_INDEX = re.compile(r"\[\d+\]")
+_LONGEST = 400
+
+type Difference = tuple[str, str, str]
+"""A place, and its two texts."""
+
+
+class News(IntEnum):
+    NONE = 0
+    """Every line has been seen: it only combines or rearranges what other states show."""
+    NUMBERS = 1
+    """A few known lines have other numbers."""
+    TEXT = 2
+
+
+class Sameness:
+    def __init__(self, masks: dict[str, list[str]]) -> None:
+        self.masks = masks
+        """Patterns of the texts that move by themselves, by their places without indexes."""
+        self._lines: set[int] = set()
+        self._shapes: set[int] = set()
+
+    def fingerprint(self, snapshot: Snapshot) -> bytes:
+        return _digest(snapshot, [leaf.text for leaf in self._masked(snapshot)])
+
+    def outline(self, snapshot: Snapshot) -> bytes:
+        """Equal for snapshots that differ only in words with digits."""
+        return _digest(snapshot, [_WITH_DIGIT.sub("#", leaf.text) for leaf in self._masked(snapshot)])
+
+    def differences(self, one: Snapshot, other: Snapshot) -> list[Difference]:
+        """Of the texts whose place both have."""
+        old, new = _numbered(self._masked(one)), _numbered(self._masked(other))
+        return [(at[0], old[at], text) for at, text in new.items() if old.get(at, text) != text]
+
+    def mask(self, differences: list[Difference]) -> None:
+        for place, one, other in differences:
+            pattern = _pattern(one, other)
+            has_words = re.search(r"(?<!\\)[^\W\d]{3}", pattern)
+            known = self.masks.setdefault(_INDEX.sub("", place) if has_words else place, [])
+            if pattern not in known:
+                known.append(pattern)
+
+    def unseen(self, snapshot: Snapshot) -> dict[int, str]:
+        """Its lines that no remembered state has. Pictures count as lines, with negative numbers."""
+        return {at: line for at, line in self.lines(snapshot).items() if hash(line) not in self._lines}
+
+    def news(self, snapshot: Snapshot) -> News:
+        unseen = set(self.unseen(snapshot).values())
+        if len(unseen) > FEW or any(hash(_NUMBER.sub("#", line)) not in self._shapes for line in unseen):
+            return News.TEXT
+        return News.NUMBERS if unseen else News.NONE
+
+    def remember(self, snapshot: Snapshot) -> None:
+        for line in self.unseen(snapshot).values():
+            self._lines.add(hash(line))
+            self._shapes.add(hash(_NUMBER.sub("#", line)))
+
+    def lines(self, snapshot: Snapshot) -> dict[int, str]:
+        leaves = self._masked(snapshot)
+        return lines(leaves) | {-at: leaf.text for at, leaf in enumerate(leaves, 1) if leaf.line < 0}
+
+    def _masked(self, snapshot: Snapshot) -> list[Leaf]:
+        return [self._mask(leaf) for leaf in snapshot.leaves] if self.masks else snapshot.leaves
+
+    def _mask(self, leaf: Leaf) -> Leaf:
+        for pattern in (*self.masks.get(leaf.place, ()), *self.masks.get(_INDEX.sub("", leaf.place), ())):
+            if re.fullmatch(pattern, leaf.text.strip(), re.S):
+                return leaf._replace(text=pattern)
+        return leaf
+
+
+def counts(first: str, second: str, third: str) -> bool:
+    """Whether three texts in a row are those of a counter: the same words, and numbers that move evenly."""
+    texts = (first, second, third)
+    if len({_NUMBER.sub("#", text).replace("s", "") for text in texts}) > 1 or len(first) > _LONGEST:
+        return False
+    rows = zip(*(map(int, _NUMBER.findall(text)) for text in texts), strict=True)
+    steps = [(two - one, three - two) for one, two, three in rows if not one == two == three]
+    return len(steps) == 1 and steps[0] in ((1, 1), (-1, -1))
+
+
+def _pattern(one: str, other: str) -> str:
+    """What both texts match. If one number moves, so may the others, as in a clock."""
+    first, second = _TOKEN.split(one), _TOKEN.split(other)
+    if len(first) != len(second) or first[::2] != second[::2] or len(one) > _LONGEST:
+        return ".*"
+    return "".join(
+        r"[\w-]+" if at % 2 and (mine != theirs or re.fullmatch(r"[\d-]+|[AP]M", mine)) else _literal(mine)
+        for at, (mine, theirs) in enumerate(zip(first, second, strict=True))
+    )
+
+
+def _literal(token: str) -> str:
+    """A counter's noun may be singular."""
+    return re.escape(token.removesuffix("s")) + "s?" if token.isalpha() else re.escape(token)
+
+
+def _numbered(leaves: list[Leaf]) -> dict[tuple[str, int], str]:
+    found: dict[tuple[str, int], str] = {}
+    seen: dict[str, int] = {}
+    for leaf in leaves:
+        seen[leaf.place] = seen.get(leaf.place, 0) + 1
+        found[leaf.place, seen[leaf.place]] = leaf.text.strip()
+    return found
+
+
+def _digest(snapshot: Snapshot, texts: list[str]) -> bytes:
+    """Buttons without words count by their number."""
+    wordless = sum(not (each.label or each.guess) and each.event == "click" for each in snapshot.controls)
+    return blake2b(f"{wordless} {' '.join(' '.join(texts).split())}".encode(), digest_size=12).digest()

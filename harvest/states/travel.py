@@ -1,0 +1,118 @@
+"""Gets the browser into a given state: by known events, by undoing the last, or else by load and replay."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from harvest.states.driver import Driver
+from harvest.states.graph import Graph, State
+from harvest.states.sameness import FEW
+from harvest.states.snapshot import Control, Snapshot
+
+LOAD_COSTS = 6
+"""In events."""
+_CLOSES = re.compile(r"\W*(close|dismiss|back|cancel|hide)\b.{0,20}|[×✕✖x]", re.I)
+
+
+class Traveller:
+    def __init__(self, driver: Driver, graph: Graph) -> None:
+        self.here: State | None = None
+        self.shown: Snapshot | None = None
+        self._driver, self._graph = driver, graph
+        self._last: tuple[State | None, Control] | None = None
+        self._undoers: dict[str, Control] = {}
+        self._luck: Counter[tuple[str, str]] = Counter()
+
+    async def fire(self, control: Control) -> Snapshot | None:
+        """None if the control is not there."""
+        source, last = self.here, self._last
+        shown = await self._driver.fire(control)
+        if shown is not None:
+            self.shown, self.here = shown, self._graph.find(shown)
+            if self.here is not source or source is None:
+                if last and last[0] and self.here is last[0] and control.place and control.event != "load":
+                    self._undoers[last[1].kind] = control
+                if self.here and control.place and control.event != "load":
+                    self.here.entrances.setdefault(control.key, control)
+                self._last = source, control
+        return shown
+
+    def lose(self) -> None:
+        """After a failure, nothing is known of the page."""
+        self.here = self.shown = self._last = None
+
+    async def replay(self, path: list[Control]) -> Snapshot | None:
+        self.here = None
+        for step in path:
+            if await self.fire(step) is None:
+                return None
+        return self.shown
+
+    async def go(self, target: State) -> bool:
+        """False if not even its path leads there any more."""
+        if self.here is target:
+            return True
+        path = target.path()
+        if await self._walk(target, 2):
+            return True
+        if self._last:
+            kind = self._last[1].kind
+            for name, control in list(self._guesses(target, *self._last)):
+                if self._luck[kind, name] > -2:
+                    await self.fire(control)
+                    arrived = self.here is target or await self._walk(target, 2)
+                    self._luck[kind, name] = min(self._luck[kind, name] + (1 if arrived else -1), 3)
+                    if arrived:
+                        return True
+        if await self._walk(target, len(path) + LOAD_COSTS):
+            return True
+        self.here = None
+        if await self.fire(path[0]) and (self.here is target or await self._walk(target, len(path) - 2)):
+            return True
+        shown = await self.replay(path if self.here is not target.lineage()[0] else path[1:])
+        if shown and self.here is not target:
+            # The same path gave other words. If they are few, they move by themselves.
+            differences = self._graph.sameness.differences(self._graph.snapshot(target), shown)
+            if len(differences) <= FEW and self._graph.resembling(shown):
+                self._graph.mask(differences)
+            self.here = target
+        return shown is not None
+
+    async def _walk(self, target: State, most: int) -> bool:
+        steps = self._graph.way(self.here, target, most) if self.here else None
+        for step in steps or ():
+            source = self.here
+            assert source
+            if await self.fire(step) is None or self.here is not source.edges[step]:
+                del source.edges[step]  # It depends on something that the page does not show.
+                return False
+        return self.here is target
+
+    def _guesses(self, target: State, source: State | None, last: Control) -> Iterator[tuple[str, Control]]:
+        assert self.shown
+        wanted, present = self._graph.snapshot(target), self.shown.by_key
+        if last.event == "load":
+            return
+        if last.event == "hover":
+            yield "leave", Control("leave")
+        if (undoer := self._undoers.get(last.kind)) and undoer.key in present:
+            yield "undo", undoer
+        for key, entrance in list(target.entrances.items())[:2]:
+            if key in present:
+                yield f"enter {entrance.kind}", entrance
+        if wanted.url != self.shown.url and target.lineage()[0] is (source or target).lineage()[0]:
+            yield "route", Control("route", href=wanted.url)
+        if source is target:
+            appeared = [each for each in present.values() if each.key not in wanted.by_key and not each.guess]
+            for each in appeared:
+                if each.event == "click" and _CLOSES.fullmatch(each.label):
+                    yield "close", each
+                    break
+            # The tab, page or option that was chosen before.
+            like = [each for each in appeared if each.kind == last.kind and each.event == "change"]
+            like = like or [each for each in present.values() if each.kind == last.kind]
+            yield "again", last
+            if like and like[0].key != last.key:
+                yield "first", like[0]
+        if source is target:
+            yield "escape", Control("escape")
