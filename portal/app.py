@@ -23,6 +23,7 @@ AREAS = (
     "jobs",
     "dedup",
     "crawl",
+    "states",
     "wrappers",
     "maps",
     "slides",

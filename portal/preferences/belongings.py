@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from store import designs, jobs, lessons, slides, trails
+from store import designs, jobs, lessons, slides, states, trails
 
 type Belongings = dict[str, list[Any]]
 
@@ -15,6 +15,9 @@ def belongings(session: Session, owner: str) -> Belongings:
         "jobs": [
             {"title": job.title, "state": job.state, "rows": f"/api/jobs/{job.id}/result.jsonl"}
             for job in jobs.owned(session, owner)
+        ],
+        "crawled applications": [
+            {"url": crawl.url, "states": f"/api/states/{crawl.id}"} for crawl in states.owned(session, owner)
         ],
         "wrappers and plans": designs.export(session, owner),
         "unfinished wrappers": lessons.export(session, owner),

@@ -20,6 +20,7 @@ _SERVICES = {
     "/maps": ("Site index", "the pages that you have seen as maps"),
     "/slides": ("Slides", "published decks, and your notes on them"),
     "/crawl": ("Crawl", "every record behind a site's search form"),
+    "/states": ("Applications", "search and read sites that live in scripts, without running them"),
     "/dedup": ("Merge", "several lists of records, without duplicates"),
     "/wrappers": ("Wrappers", "teach pared by example to turn a site into a table"),
     "/jobs": ("Jobs", "their progress and results"),
