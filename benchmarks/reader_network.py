@@ -93,7 +93,7 @@ def _loss_slope(lesson: Lesson, odds: Array) -> Array:
 def gradient(
     network: Network, lesson: Lesson, inputs: Array, gather: csr_array, random: np.random.Generator
 ) -> list[Array]:
-    """For one page, with the same features and units dropped for all its blocks. In the order of `_LEARNED`."""
+    """For one page, whose blocks all lose the same features and units. In the order of `_LEARNED`."""
     seen, felt = (
         (random.random(shape) >= DROPOUT).astype(np.float32) / (1 - DROPOUT)
         for shape in ((len(network.entry), 1), (ROUNDS, 1, STATE))

@@ -7,7 +7,7 @@ Box 0 is the root. Every text node that can be shown belongs to exactly one bloc
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain
 
@@ -59,16 +59,16 @@ class Box:
 
 @dataclass(slots=True)
 class Block:
-    box: int = 0
-    text: str = ""
+    box: int
+    text: str
     """With white space collapsed, unless it is preformatted. A `<br>` is a new line."""
-    size: int = 0
-    linked: int = 0
+    size: int
+    linked: int
     """The part of `size` that is inside links."""
-    nodes: list[Text] = field(default_factory=list)
-    inline: list[Element] = field(default_factory=list)
+    nodes: list[Text]
+    inline: list[Element]
     """The inline elements that open in this block."""
-    link: Element | None = None
+    link: Element | None
     """The first link that the text is in."""
 
 
@@ -108,28 +108,29 @@ class Layout:
     def _cut(self, root: Element) -> None:
         # This loop is most of the reader's time, so its state is in local variables.
         blocks, boxes, unseen = self.blocks, self.boxes, self.unseen
-        block = Block()
         pieces: list[str] = []
-        current = images = controls = 0
+        nodes: list[Text] = []
+        inline: list[Element] = []
+        current = images = controls = linked = 0
         link: Element | None = None
+        first_link: Element | None = None
         verbatim = after_inline = False
         children: Iterator[Node] = iter(root)
         stack: list[tuple[Iterator[Node], bool, Element | None, bool]] = []
 
         def flush() -> None:
-            nonlocal block
+            nonlocal nodes, inline, linked, first_link
             text = "".join(pieces)
             if verbatim:
-                block.text = text.strip("\n").rstrip()
+                text = text.strip("\n").rstrip()
             elif _BREAK in text:
-                block.text = "\n".join(" ".join(line.split()) for line in text.strip().split(_BREAK))
+                text = "\n".join(" ".join(line.split()) for line in text.strip().split(_BREAK))
             else:
-                block.text = " ".join(text.split())
-            block.size = size_of(block.text)
-            block.linked = min(block.size, block.linked * block.size // len(block.text))
-            block.box = current
-            blocks.append(block)
-            block = Block()
+                text = " ".join(text.split())
+            size = len(text) if text.isascii() else size_of(text)
+            linked = size if linked >= len(text) else linked * size // len(text)
+            blocks.append(Block(current, text, size, linked, nodes, inline, first_link))
+            nodes, inline, linked, first_link = [], [], 0, None
             pieces.clear()
 
         while True:
@@ -139,10 +140,10 @@ class Layout:
                     after_inline = False
                     if data and not data.isspace():
                         pieces.append(data)
-                        block.nodes.append(node)
+                        nodes.append(node)
                         if link is not None:
-                            block.linked += len(data.strip())
-                            block.link = block.link or link
+                            linked += len(data.strip())
+                            first_link = first_link or link
                     elif pieces:
                         pieces.append(data)
                     continue
@@ -169,7 +170,7 @@ class Layout:
                     elif after_inline and pieces and tag in _SET_APART and _needs_gap(pieces[-1], node):
                         pieces.append(" ")
                         self.gaps.append(node)
-                    block.inline.append(node)
+                    inline.append(node)
                     stack.append((children, False, link, verbatim))
                     if tag == "a" and node.attr("href") is not None:
                         link = node
@@ -189,13 +190,10 @@ class Layout:
                     if pieces:
                         flush()
                     else:
-                        block.inline.clear()
+                        inline.clear()
                     box = boxes[current]
-                    box.end, box.images, box.controls = (
-                        len(blocks),
-                        images - box.images,
-                        controls - box.controls,
-                    )
+                    box.end = len(blocks)
+                    box.images, box.controls = images - box.images, controls - box.controls
                     if not stack:
                         return
                     if box.start == box.end:

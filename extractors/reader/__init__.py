@@ -8,13 +8,12 @@ import re
 
 from turbohtml import Element
 
-from extractors.blocks import Block, Layout
+from extractors.blocks import Layout
 from extractors.link_lists import MENU
 from extractors.page import Page
 from extractors.reader.anchors import anchors_of, send_elsewhere
 from extractors.reader.choice import Choice
 from extractors.reader.company import link_cards, with_company
-from extractors.reader.evidence import Evidence
 from extractors.reader.forms import needed_forms, other_forms, search_box
 from extractors.reader.frame import About, add_title, frame, link
 from extractors.reader.media import content_media
@@ -34,7 +33,7 @@ def main_text(page: Page, model: Model | None = None) -> str:
     layout = layout_of(page)
     if not layout.blocks:
         return ""
-    return text_of(layout, _judge(page, layout, model or load_model()).content().nonzero()[0].tolist())
+    return text_of(layout, Choice.of(page, layout, model or load_model()).content().nonzero()[0].tolist())
 
 
 def read(page: Page) -> None:
@@ -43,23 +42,20 @@ def read(page: Page) -> None:
     layout = layout_of(page)
     kept: list[bool] = []
     if layout.blocks:
-        choice = _judge(page, layout, load_model())
-        kept = with_company(choice, choice.content()).tolist()
+        choice = Choice.of(page, layout, load_model())
+        content = choice.content()
+        if _is_only_chance(page):
+            content |= ~choice.evidence.within("nav", "footer", "undisplayed")
+        kept = with_company(choice, content).tolist()
     if page.settings.part == MENU:
         _show_menu(page, layout, kept)
     else:
         _show_content(page, layout, kept)
 
 
-def _judge(page: Page, layout: Layout, model: Model) -> Choice:
-    evidence = Evidence(page, layout)
-    is_text = [not _is_data(block) for block in layout.blocks]
-    return Choice(layout, evidence, model.chances(evidence) * is_text)
-
-
-def _is_data(block: Block) -> bool:
-    """JSON that a site keeps in an element for its scripts, and hides by its style."""
-    return block.text.startswith(('{"', '[{"')) and block.nodes[0].closest("pre, code") is None
+def _is_only_chance(page: Page) -> bool:
+    """Whether the page answers a POST to the proxy, so that no link could fetch the rest of it."""
+    return bool(page.settings.foot) and not page.settings.proxied
 
 
 def _show_content(page: Page, layout: Layout, kept: list[bool]) -> None:
@@ -71,7 +67,7 @@ def _show_content(page: Page, layout: Layout, kept: list[bool]) -> None:
     anchors = anchors_of(page.body)
     prune(layout, kept, [*forms, *media])
     content = _tidied(page, anchors)
-    send_elsewhere(content, anchors, menu, original_of(page))
+    send_elsewhere(content, anchors, menu, "" if _is_only_chance(page) else original_of(page))
     if about.leads_to:
         content.append(Element("p", None, [link(about.leads_to, "Continue")]))
     add_title(content, about)
@@ -98,7 +94,8 @@ def _show_menu(page: Page, layout: Layout, kept: list[bool]) -> None:
 
 def _site_row(page: Page, forms: list[Element]) -> list[Element]:
     search = search_box(page, forms)
-    return [*([link(original_of(page), "Original")] if page.url else []), *([search] if search else [])]
+    row = [link(original_of(page), "Original")] if page.url and not _is_only_chance(page) else []
+    return [*row, search] if search else row
 
 
 def _tidied(page: Page, anchors: set[str]) -> Element:

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from extractors.blocks import HEADINGS, PREFORMATTED, Layout
+from extractors.blocks import HEADINGS, PREFORMATTED, Block, Layout
+from extractors.page import Page
 from extractors.reader.evidence import Evidence
+from extractors.reader.model import Model
 from extractors.reader.tree import Array
 from extractors.tables import is_data_table
 
-CAUTION = 0.95
-"""Below 1, a block stays on a smaller chance than would score best: losing content is the worse fault."""
+_HUMILITY = 0.8
+"""Chances are raised to this power, which lifts the small ones most: when unsure, keep."""
+_BAR = 1.1
 _TINY_PAGE = 400
 _SHORTEST_COPY = 25
 _MAY_REPEAT = frozenset({"td", "th", "dt", "dd", *PREFORMATTED})
@@ -21,6 +24,17 @@ class Choice:
     layout: Layout
     evidence: Evidence
     chances: Array
+
+    @classmethod
+    def of(cls, page: Page, layout: Layout, model: Model) -> "Choice":
+        """The model is too kind to pop-ups, and to the reviews and suggestions that outweigh a product."""
+        evidence = Evidence(page, layout)
+        facts = evidence.facts
+        chances = model.chances(evidence) * np.where(evidence.within("overlay"), 0.5, 1)
+        if facts["og_product"] or facts["address_product"] or 0 < facts["declares_product"] < 3:
+            chances *= np.where(evidence.within("review", "related"), 0.6, 1)
+        chances *= [not _is_data(block) for block in layout.blocks]
+        return cls(layout, evidence, chances**_HUMILITY)
 
     def content(self) -> Array:
         """For each block, whether it is content."""
@@ -74,10 +88,15 @@ class Choice:
 
 
 def bar(chances: Array, sizes: Array) -> float:
-    """The chance above which keeping a block raises the expected F1: half of the best F1 to be expected.
+    """The chance above which keeping a block raises the expected F1: about half of the best expected F1.
 
     On a page where nothing is sure the bar is low, and the likeliest block always clears it.
     """
     order = np.argsort(-chances)
     found = np.cumsum((chances * sizes)[order])
-    return float(CAUTION * np.max(found / (np.cumsum(sizes[order]) + found[-1])))
+    return float(_BAR * np.max(found / (np.cumsum(sizes[order]) + found[-1])))
+
+
+def _is_data(block: Block) -> bool:
+    """JSON that a site keeps in an element for its scripts, and hides by its style."""
+    return block.text.startswith(('{"', '[{"')) and block.nodes[0].closest("pre, code") is None

@@ -14,14 +14,20 @@ _TAGS = "p div li h1 h2 h3 h4 h5 h6 td th dt dd pre blockquote figcaption button
 _TAG_NUMBER = {tag: number for number, tag in enumerate(_TAGS.split(), 1)}
 _TELLING_TAGS = ("p", "div", "li", "h1", "h2", "td", "pre", "figcaption", "button")
 _TARGET_FORMS = {"#": 1, "j": 2, "/": 3, "h": 4}
-_PAGE_KINDS = ("Article|BlogPosting", "Product", "ItemList|CollectionPage", "Discussion|QAPage", "FAQPage")
-_URL_KINDS = (
-    r"forum|thread|topic|/t/|communit|question|discuss",
-    r"/products?/|/p/|/dp/|/item|/itm/",
-    r"collection|categor|/c/|/shop|/tag/",
-    r"docs?\b|manual|reference|wiki|guide|tutorial",
-    r"blog|news|article|/20\d\d/",
-)
+_DECLARED_KINDS = {
+    "article": "Article|BlogPosting",
+    "product": "Product",
+    "list": "ItemList|CollectionPage",
+    "thread": "Discussion|QAPage",
+    "questions": "FAQPage",
+}
+_ADDRESS_KINDS = {
+    "thread": r"forum|thread|topic|/t/|communit|question|discuss",
+    "product": r"/products?/|/p/|/dp/|/item|/itm/",
+    "list": r"collection|categor|/c/|/shop|/tag/",
+    "manual": r"docs?\b|manual|reference|wiki|guide|tutorial",
+    "article": r"blog|news|article|/20\d\d/",
+}
 
 
 class Evidence:
@@ -96,10 +102,10 @@ class Evidence:
         own = themes_of(self.names)[self.box_name]
         bits = np.arange(len(THEMES))[:, None]
         # How much of the page the nearest box of a theme holds: a "sidebar" around everything means nothing.
-        nearest = tree.nearest(own >> bits & 1).take(tree.owner, -1)
-        shares = np.where(nearest > 0, tree.box_size[nearest] / tree.box_size[0], 0)
+        nearest = tree.nearest((own & (1 << bits)) > 0).take(tree.owner, -1)
+        shares = np.concatenate(([0], tree.box_size[1:] / tree.box_size[0])).take(nearest)
         rows |= {f"theme_{theme}": row for theme, row in zip(THEMES, shares, strict=True)}
-        covered = (nearest > 0) @ tree.size / tree.box_size[0]
+        covered = np.ceil(shares) @ tree.size / tree.box_size[0]
         self.facts |= {
             f"page_{theme}": share
             for theme, share in zip(THEMES, covered, strict=True)
@@ -234,12 +240,12 @@ class Evidence:
         data = " ".join(script.text for script in page.tree.select('script[type="application/ld+json" i]'))
         kinds = " ".join(re.findall(r'"@type"\s*:\s*\[?\s*"(\w+)', data))
         kinds += " ".join(element.attr("itemtype") or "" for element in page.tree.select("[itemtype]"))
-        for number, kind in enumerate(_PAGE_KINDS):
-            facts[f"declares_{number}"] = len(re.findall(kind, kinds))
+        for name, kind in _DECLARED_KINDS.items():
+            facts[f"declares_{name}"] = len(re.findall(kind, kinds))
         declared = page.head.select_one('meta[property="og:type"]')
         kind = (declared.attr("content") or "").lower() if declared else ""
         facts["og_article"], facts["og_product"] = "article" in kind, "product" in kind
-        for number, kind in enumerate(_URL_KINDS):
-            facts[f"address_{number}"] = re.search(kind, page.url) is not None
+        for name, kind in _ADDRESS_KINDS.items():
+            facts[f"address_{name}"] = re.search(kind, page.url) is not None
         path = page.url.partition("?")[0].rstrip("/").split("/")[3:]
         facts["path_depth"], facts["slug_words"] = len(path), path[-1].count("-") if path else -1

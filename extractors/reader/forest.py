@@ -7,14 +7,14 @@ import numpy as np
 from extractors.reader.tree import Array
 
 LEAVES = 16
-_BLOCKS_AT_ONCE = 256
+_BLOCKS_AT_ONCE = 400
 _FIRST_OPEN = np.bitwise_count(np.arange(1 << LEAVES) & ~(np.arange(1 << LEAVES) + 1))
 """For each set of leaves that are ruled out, the leftmost leaf that is not."""
 
 
 @dataclass(frozen=True, slots=True)
 class Forest:
-    """All tests of all trees are made at once, and each that holds rules out the leaves to its left.
+    """Every test of every tree is made, and each that holds rules out the leaves to its left.
 
     The leftmost leaf that remains is the one that a walk from the root would have reached.
     """
@@ -31,9 +31,14 @@ class Forest:
     def odds(self, table: Array) -> Array:
         """The log of each block's odds. `table` has a row for each feature and a column for each block."""
         first_leaves = np.arange(len(self.leaves))[:, None] * LEAVES
+        forks = self.feature[self.test], self.threshold[self.test, None], self.ruled_out[..., None]
         odds = []
-        for start in range(0, table.shape[1], _BLOCKS_AT_ONCE):
-            holds = table[self.feature, start : start + _BLOCKS_AT_ONCE] > self.threshold[:, None]
-            gone = np.bitwise_or.reduce(holds.take(self.test, 0) * self.ruled_out[..., None])
+        for start in range(
+            0, table.shape[1], _BLOCKS_AT_ONCE
+        ):  # Few enough to stay in the processor's cache.
+            some = np.ascontiguousarray(table[:, start : start + _BLOCKS_AT_ONCE])
+            gone = np.zeros((len(self.leaves), some.shape[1]), np.uint16)
+            for features, thresholds, ruled_out in zip(*forks, strict=True):
+                gone |= (some.take(features, 0) > thresholds) * ruled_out
             odds.append(self.leaves.take(_FIRST_OPEN.take(gone) + first_leaves).sum(0))
         return np.concatenate(odds)

@@ -58,9 +58,11 @@ _THEME_WORDS, _THEME_BITS = _theme_table()
 
 
 def name_of(element: Element, tag: str) -> str:
-    if not element.attrs:
+    attributes, attr = len(element.attrs), element.attr
+    if not attributes:
         return _TAG + tag
-    attr = element.attr
+    if attributes == 1 and (classes := attr("class")):
+        return f"{_TAG}{tag} {classes[:_LONGEST]}  "
     more = attr("itemprop") or attr("role") or attr("data-testid") or attr("aria-label") or ""
     return f"{_TAG}{tag} {(attr('class') or '')[:_LONGEST]} {(attr('id') or '')[:40]} {more[:40]}"
 

@@ -1,6 +1,6 @@
 """A small neural network that lets blocks inform one another.
 
-Each block has a state. In each round it hears the mean message of several spans of blocks: its neighbours, the
+Each block has a state. In each round it hears the mean message of several spans: its neighbours, the
 boxes around it, the blocks under the same heading, the blocks of its kind and the whole page.
 """
 
@@ -36,12 +36,14 @@ class Spans:
     def _sums(self, values: Array) -> Array:
         sums = np.zeros((len(values) + 1, values.shape[1]), np.float32 if len(values) < 5000 else float)
         np.cumsum(values, 0, sums.dtype, sums[1:])
-        found: Array = sums.take(self.end, 0) - sums.take(self.start, 0)
+        found: Array = sums.take(self.end, 0)
+        found -= sums.take(self.start, 0)
         return found.astype(np.float32, copy=False)
 
     def means(self, messages: Array) -> Array:
         """A row for each block: the means over each of its spans, end to end."""
-        means: Array = self._sums(messages[self.order] * self.weights) / self.totals
+        means = self._sums(messages.take(self.order, 0) * self.weights)
+        means /= self.totals
         return means.reshape(len(messages), -1)
 
 

@@ -1,6 +1,7 @@
 """The links to the pages before and after this one, which no reader page may lose."""
 
 import re
+from itertools import islice
 
 from turbohtml import Element
 
@@ -16,7 +17,8 @@ _PAGER = (
 _SIDES = {Says.NEXT: 1, Says.OLDER: 1, Says.MORE: 1, Says.PREVIOUS: -1, Says.NEWER: -1}
 _COUNTS_PAGES = re.compile(r"(\bp|page?|paged|start|offset|after)[=/_-]?\d", re.IGNORECASE)
 _LONGEST_LABEL = 30
-_LONGEST_ROW = 300
+_LONGEST_ROW = 40
+_ROW_DEPTH = 4
 
 
 def onward_links(page: Page) -> list[Element]:
@@ -55,16 +57,18 @@ def _lead(element: Element, target: str) -> tuple[int, int]:
 
 def _beside_current(element: Element, number: int) -> int:
     """In a row of page numbers, the current one is marked so or is the one that is no link."""
-    row = next((up for up in element.ancestors if isinstance(up, Element) and len(up.text.split()) > 1), None)
-    row = element.closest(_PAGER + ":has(a + *, * + * a, * + a)") or row
-    if row is None or len(text := " ".join(row.stripped_strings)) > _LONGEST_ROW:
+    for row in islice(element.ancestors, _ROW_DEPTH):
+        if len(labels := list(islice(row.stripped_strings, _LONGEST_ROW))) > 1:
+            break
+    if not isinstance(row, Element) or not 1 < len(labels) < _LONGEST_ROW:
         return 0
+    text = " ".join(labels)
     marked = row.select_one("[aria-current], [class*=current i], [class*=active i], [class*=selected i]")
     numbers = {int(found) for found in re.findall(r"\d{1,6}", marked.text if marked else text)}
     if not marked:
         numbers -= {
             int(label) for each in row.select("a[href]") if (label := each.text.strip()[:6]).isdecimal()
         }
-    if not numbers or not (row.matches(_PAGER) or is_pager(text)):
+    if not numbers or not (row.closest(_PAGER) or is_pager(text)):
         return 0
     return step if abs(step := number - min(numbers)) == 1 else 0

@@ -38,10 +38,7 @@ def keep_part(page: Page, content: Element) -> tuple[int, int]:
             piece.parent.attrs["start"] = (
                 str(int(start[:9]) + (piece.tag == "li")) if start.isdecimal() else start
             )
-    for home, part in enumerate(parts, 1):
-        if home != number:
-            for piece in part:
-                _take_out(piece, content)
+    _take_out([piece for home, part in enumerate(parts, 1) if home != number for piece in part], content)
     for jump in content.select(WITHIN_PAGE):
         if (anchor := anchor_of(jump)) in homes:
             jump.attrs["href"] = f"{address_of(page, homes[anchor])}#{quote(anchor)}"
@@ -88,10 +85,14 @@ def _is_blank(node: Node) -> bool:
     return isinstance(node, Text) and node.data.isspace()
 
 
-def _take_out(piece: Node, content: Element) -> None:
-    """Remove a piece, and each box that has nothing left but its head."""
-    while isinstance(holder := piece.parent, Element):
-        piece.extract()
-        if holder == content or not all(isinstance(node, Element) and node.tag in _HEADS for node in holder):
-            return
-        piece = holder
+def _take_out(pieces: list[Node], content: Element) -> None:
+    """Remove the pieces, and then each box that has nothing left but its head."""
+    while pieces:
+        holders = {piece.parent for piece in pieces} - {content}
+        for piece in pieces:
+            piece.extract()
+        pieces = [
+            holder
+            for holder in holders
+            if holder and all(isinstance(node, Element) and node.tag in _HEADS for node in holder)
+        ]

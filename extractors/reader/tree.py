@@ -61,7 +61,7 @@ class Tree:
 
     def nearest(self, wanted: Array) -> Array:
         """For each box, itself or its nearest ancestor that is wanted; the root if none is."""
-        return self.inherit(wanted * np.arange(len(self.parent)), np.maximum)
+        return self.inherit(wanted * np.arange(len(self.parent), dtype=np.int32), np.maximum)
 
     def latest(self, wanted: Array) -> Array:
         """For each block, the last wanted block up to it, or -1."""

@@ -184,5 +184,11 @@ def test_a_page_that_hides_itself_until_scripts_run_is_shown():
     assert PROSE[2] in words(page) and not page.select("[hidden], main [style]")
 
 
+def test_data_kept_in_an_element_for_scripts_is_not_content():
+    data = json.dumps({"offer": PROSE[0][::-1]})
+    assert data not in text(article(f"<div>{data}</div>"))
+    assert data in text(article(f"<pre>{data}</pre>"))
+
+
 def test_the_weights_are_small():
     assert WEIGHTS.stat().st_size < 1_000_000

@@ -46,6 +46,13 @@ def test_without_a_proxy_links_lead_to_the_site():
     assert targets(reader(article(), proxied=False), "nav a") == {"Original": URL}
 
 
+def test_the_answer_to_a_post_keeps_what_could_not_be_fetched_again():
+    page = article().replace("</main>", '</main><aside class="promo">Order 4471</aside>')
+    assert "4471" not in words(reader(page))
+    answer = reader(page, proxied=False, foot="http://pared.internal/")
+    assert "4471" in words(answer) and not answer.select("nav a")
+
+
 def test_the_search_box_sends_what_the_sites_would():
     form = '<form action="/find"><input type=hidden name=in value=all><input name=q><button></button></form>'
     (box,) = reader(article(header=form)).select("form")
@@ -186,4 +193,17 @@ def test_a_browser_makes_no_further_request_and_needs_no_sideways_scrolling(chro
     assert asked == [URL]
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
     assert re.findall(r"\d+", tab.evaluate("getComputedStyle(document.body).color")) == ["255"] * 3
+    context.close()
+
+
+def test_a_phone_reads_on_and_finds_the_menu_through_the_proxy(pared, origin, chromium):
+    context = pared.phone(chromium, extra_http_headers={"sec-pared-prefs": "level=reader, split=3000, once"})
+    tab = context.new_page()
+    tab.goto(origin.add(long_page()))
+    tab.get_by_role("link", name="the end").click()
+    assert tab.get_by_role("heading", name="The end").inner_text() == "The end"
+    tab.get_by_role("link", name="Menu").click()
+    assert tab.get_by_role("link", name="Weather").get_attribute("href") == "/weather"
+    tab.get_by_role("link", name="Back").click()
+    assert tab.get_by_text("Part 1 of").inner_text()
     context.close()
