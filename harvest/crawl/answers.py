@@ -1,5 +1,6 @@
 """Reads one answer to a query: records, a further form, or only a message."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -15,7 +16,7 @@ from harvest.records.text import SEPARATORS, lines_of, visible_body
 from outbound.client import Fetched
 from store.jobs import Row
 
-_COMPLAINT = re.compile(
+COMPLAINT = re.compile(
     r"\b((is|are) required|required field|please (enter|fill|select|choose|provide|specify|type|refine)"
     r"|must (enter|be|select|choose|provide|specify|fill)|too (short|many)|at least \w+ (char|letter)"
     r"|expired|invalid|an error|bitte (geben|wählen|füllen)|pflichtfeld|veuillez|obligatoire|obb?ligatori[oa]"
@@ -76,7 +77,11 @@ def signature(form: Form) -> str:
 
 
 def parsed(got: Fetched) -> Parsed:
-    return parse(got.body, got.url, got.media_type or "text/html", got.charset, got.headers.get("link", ""))
+    page = parse(got.body, got.url, got.media_type or "text/html", got.charset, got.headers.get("link", ""))
+    if page.data is not None:  # Python reads half characters and NaN, which no strict reader of JSON does.
+        whole = json.dumps(page.data, ensure_ascii=False).encode(errors="replace")
+        page.data = json.loads(whole, parse_constant=lambda _name: None)
+    return page
 
 
 def is_readable(got: Fetched) -> bool:
@@ -98,7 +103,7 @@ def read_answer(
     news = [line for line in _lines(page) if line not in backdrop.lines] if doubtful else []
     texts = [record.text for record in records] if listing.structured else []
     complaint = next(
-        (n for n in news if len(n) < 200 and _COMPLAINT.search(n) and not any(n in t for t in texts)), ""
+        (n for n in news if len(n) < 200 and COMPLAINT.search(n) and not any(n in t for t in texts)), ""
     )
     if not (listing.structured and len(records) >= (1 if shape else _FEW)) and not listing.says_empty:
         # Once a site has shown records, a page without any is an empty result, whatever forms it has.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from urllib.parse import parse_qsl, urlsplit
 
 from harvest.crawl import hints
 from harvest.forms import Field, Form
@@ -69,6 +70,12 @@ def boxes(form: Form) -> list[Field]:
     """The fields that take typed text."""
     typed = (field for field in form.fields if not field.options and field.type not in _NOT_TYPED)
     return [field for field in typed if not hints.is_page_size(field)]
+
+
+def searched_for(form: Form, url: str) -> dict[str, list[str]]:
+    """Boxes that the page's own address filled in. They are the user's search, and stay as they are."""
+    asked = {value for _, value in parse_qsl(urlsplit(url).query)}
+    return {field.name: list(field.default) for field in boxes(form) if asked.intersection(field.default)}
 
 
 def question_fields(form: Form, values: Mapping[str, Sequence[str]]) -> list[Row]:

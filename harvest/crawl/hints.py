@@ -56,6 +56,12 @@ def is_page_size(field: Field) -> bool:
     return bool(_PAGE_SIZE.search(_words(field))) and any(map(_is_count, values))
 
 
+def is_preset(field: Field) -> bool:
+    """Whether it is an optional box that comes filled in, say with last month's date."""
+    is_box = field.type in ("text", "search", "number", "date", "month", "datetime-local")
+    return is_box and any(field.default) and not (field.required or field.multiple or is_page_size(field))
+
+
 def largest_page(field: Field) -> str:
     """The value of a page-size field that should need the fewest requests."""
     if not field.options:

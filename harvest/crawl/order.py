@@ -12,6 +12,7 @@ def web_address(typed: str) -> str:
     url = typed.strip()
     url = url if "://" in url else f"https://{url}"
     try:
+        url = url if url.isprintable() else ""
         parts = urlsplit(url)
         if (
             parts.scheme in ("http", "https")

@@ -58,6 +58,7 @@ class Planner:
     async def run(self) -> Findings:
         await self._climb()
         while await self._revise(early=True) or await self._carry_out() or await self._probe():
+            await self._climb()
             self._begin()
         tested = set[int]().union(*(o.records for q, o in self._outcomes.items() if q not in self._covers))
         caps = self._caps | {outcome.read for outcome in self._outcomes.values() if outcome.short}
@@ -77,11 +78,12 @@ class Planner:
 
     async def _climb(self) -> None:
         """Where the site states totals, one page tells whether the end of a list is wider than the guess."""
-        best = await self._evidence.ask(self._base)
+        best = await self._evidence.peek(self._base)
         if not any(outcome.records - best.records for outcome in self._outcomes.values()):
             return
         for place, factor in enumerate(self._factors):
-            for level in (factor.levels[-1], factor.levels[0]) if factor.doubtful and best.total else ():
+            is_open = factor.doubtful and place not in self._enumerated | self._settled
+            for level in (factor.levels[-1], factor.levels[0]) if is_open and best.total else ():
                 other = await self._evidence.peek(changed(self._base, place, level))
                 if (other.total or 0) > (best.total or 0) and other.records & best.records:
                     self._move(place, level)
@@ -170,6 +172,8 @@ class Planner:
             # One level holds another, as with "within 10, 50, 100 miles": the end of the list may hold all.
             end = levels[-1 if levels.index(test[place]) > levels.index(planned[place]) else 0]
             candidates += [end, test[place]]
+        elif not planned[place] and len(levels) == 2:  # A box to tick, and with none ticked there is nothing.
+            candidates.append(test[place])
         for level in candidates:
             if level != planned[place] and (place, level) not in self._abandoned:
                 wider = await self._evidence.ask(changed(planned, place, level))

@@ -44,7 +44,7 @@ class Stage:
     ) -> "Stage":
         if form is None:
             return cls(None, backdrop, {}, Space([]))
-        values = filling.as_form_has_them(form, values)
+        values = filling.searched_for(form, backdrop.url) | filling.as_form_has_them(form, values)
         if before:
             values = {field.name: values[field.name] for field in form.fields if field.name in values}
         return cls(form, backdrop, values, Space.of(form, values), before)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from harvest.crawl.answers import COMPLAINT
 from harvest.crawl.evidence import Evidence, Outcome, Reply
 from harvest.crawl.space import RUN_ALL, Query
 
@@ -28,9 +29,9 @@ async def run_sample(evidence: Evidence, sample: list[Query], progress: Callable
     for done, query in enumerate(sample):
         progress(done, len(sample))
         await evidence.ask(query, None if query in (space.default, space.widest) else space.widest)
-    if space.size > RUN_ALL and not any(
-        each.records or each.reply is Reply.FORM for each in evidence.outcomes.values()
-    ):
+    outcomes = evidence.outcomes.values()
+    is_barren = not any(each.records or each.reply is Reply.FORM for each in outcomes)
+    if is_barren and space.size > RUN_ALL and not all(COMPLAINT.search(each.message) for each in outcomes):
         # The site may refuse wide queries, while those of the sample were too narrow.
         async for outcome in evidence.probes(space.widest):
             if outcome.records:

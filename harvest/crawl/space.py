@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from harvest.crawl import hints
-from harvest.forms import Field, Form
+from harvest.forms import Field, Form, Kind
 
 RUN_ALL = 10
 """A form with no more queries than this has them all run."""
@@ -60,6 +60,9 @@ class Space:
                 factors.append(_factor(field))
             elif not field.multiple and len(levels := tuple((v,) for v in given.get(field.name, ()))) > 1:
                 factors.append(Factor(field.name, levels, levels[0], levels[0], listed=True))
+            elif field.name not in given and form.kind is Kind.SEARCH and hints.is_preset(field):
+                # It adds no query to the count; only the widest tries it empty.
+                factors.append(Factor(field.name, (field.default,), field.default, ("",), (("",),)))
         return cls(factors)
 
     def values(self, query: Query) -> dict[str, Level]:

@@ -17,7 +17,7 @@ def _figure(number: int) -> str:
 
 def _amount(number: int, units: tuple[tuple[int, str], ...], smallest: str) -> str:
     size, unit = next((each for each in units if number >= 2 * each[0]), (1, smallest))
-    return f"{_figure((number + size // 2) // size)} {unit}"
+    return counted((number + size // 2) // size, unit.removesuffix("s"), unit)
 
 
 def of_verdict(verdict: Verdict) -> str:
@@ -62,8 +62,9 @@ def of_findings(findings: Findings, sent: int, everything: bool) -> list[str]:
             "It is 95% sure that fewer than 5% of those with results would."
         )
     elif not (findings.cut_off or findings.failed or everything) and findings.checked > 3:
+        share = 1000 * (findings.checked - 3) // findings.checked / 10  # The rule of three.
         lines.append(
-            f"Other queries gave {findings.checked:,} records, and the plan had reached them all. If those "
-            f"are typical, it is 95% sure that under {300 / findings.checked:.2g}% are missing."
+            f"Nothing seems to be missing: other queries gave {findings.checked:,} records, and none was new "
+            f"to the plan. If they are typical, it is 95% sure that at least {share:g}% were found."
         )
     return lines

@@ -112,5 +112,6 @@ class Job:
 
     def renew(self, session: Session, /, **values: Any) -> None:
         """Keep the lease and publish the progress, or raise `LostError`."""
-        shown = {name: getattr(self, name) for name in ("note", "done", "total", "requests", "size")}
+        shown = {name: getattr(self, name) for name in ("done", "total", "requests", "size")}
+        shown["note"] = self.note.replace("\0", " ").encode(errors="replace").decode()
         jobs.renew(session, self.id, self._holder, **shown | {"report": dict(self.report)} | values)

@@ -19,7 +19,8 @@ from store.database import Database
 from store.jobs import Row, StoredJob
 
 LOOK_SECONDS = 5.0
-HOLD_SECONDS = 3.0
+HOLD_SECONDS = 15.0
+"""Browsing comes in bursts, so jobs stay back for a while after each."""
 
 
 class Jobs:
@@ -71,6 +72,7 @@ class Jobs:
             with suppress(OperationalError):
                 if self._near_cap():
                     await self._database.run(hold, HOLD_SECONDS)
+                    await asyncio.sleep(HOLD_SECONDS / 3)
             await asyncio.sleep(1)
 
     async def _employ(self) -> None:

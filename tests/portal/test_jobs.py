@@ -64,6 +64,15 @@ def test_a_crawl_through_the_api(proxy, origin):
     assert client.delete(job).status_code == 204 and client.get(job).status_code == 404
 
 
+def test_odd_values_in_records_can_be_read_in_every_way(proxy, origin):
+    odd = '[{"id": 1, "a": "\\ud800 \\u0000 item0001x"}, {"id": 2, "a": NaN}, {"id": 3, "a": 1e999}]'
+    client = proxy.portal()
+    job = start(client, origin.add(odd, "application/json"))
+    assert until(client, job, "done", "failed")["rows"] == len(client.get(f"{job}/rows").json()) == 3
+    for path in (job.removeprefix("/api") + "/rows", f"{job}/result.csv", f"{job}/result.xml"):
+        assert "item0001x" in client.get(path).text
+
+
 def test_cancelling_and_the_limit_on_jobs(proxy, origin):
     shop, client = stalling(3).on(origin), proxy.portal()
     job = start(client, shop.url)
@@ -100,7 +109,7 @@ def test_a_job_resumes_after_kill_9_with_nothing_lost_or_repeated(tmp_path, orig
 
 
 def test_a_crawl_yields_to_browsing_near_the_cap(tmp_path, origin):
-    shop, large = Shop([], 20).on(origin), origin.add(b"x" * 20_000, "application/octet-stream")
+    shop, large = Shop([], 5000, 1).on(origin), origin.add(b"x" * 20_000, "application/octet-stream")
     with Pared(tmp_path, *FAST, "--cap", "100kbit") as capped:
         browsing, client = capped.client(), capped.portal()
 

@@ -276,6 +276,15 @@ def test_a_page_size_box_is_raised_if_the_site_allows(bench, origin, accepted, p
     assert sum(query["state"] == [""] and int(query["n"][0]) <= accepted for query in shop.queries) == pages
 
 
+def test_a_box_that_comes_filled_in_is_tried_empty_unless_the_address_filled_it(bench, origin):
+    def recent(shop, _asked, query):
+        return shop.results({"make": ["m0"]}) if query["since"][0] else None
+
+    shop = Shop([Choice("make", 4)], 60, extra="<input name=since value=2024>", first=recent).on(origin)
+    assert bench.crawl(shop.url).marks == everything(shop)
+    assert bench.crawl(f"{shop.url}?since=2024").marks == [ad["id"] for ad in shop.ads if ad["make"] == "m0"]
+
+
 def test_values_as_people_type_them(bench, origin):
     shop = makes().on(origin)
     job = bench.crawl(shop.url, values={"MAKE": ["M3", "m5"], "colour": "red"})

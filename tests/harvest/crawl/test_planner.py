@@ -29,6 +29,16 @@ def test_everything_is_found_in_twice_the_fewest_requests(controls, options, few
     assert crawl.findings.cap == options.get("cap")
 
 
+@pytest.mark.parametrize("total", [True, False])
+def test_boxes_that_each_admit_a_kind_are_all_ticked(total):
+    class Kinds(Shop):
+        def matching(self, query):
+            return [ad for ad in self.ads if query[f"k{ad['id'] % 12}"]]
+
+    crawl = explore(Kinds([Tick(f"k{n}") for n in range(12)], 240, total=total))
+    assert len(crawl.found) == 240 and crawl.later < 60
+
+
 def test_a_sort_field_is_known_by_its_answers_and_not_only_its_name():
     findings = explore(Shop([Choice("make", 20, any=False), Sorting("o", 6)], 500)).findings
     assert (findings.enumerated, findings.idle) == (["make"], ["o"])
