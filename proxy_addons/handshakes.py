@@ -6,45 +6,51 @@ Each costs three kilobytes by then, unless its CONNECT is still waiting for an a
 
 import asyncio
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from cachetools import TTLCache
 from mitmproxy import tls
 
 from proxy_addons.exchange import Flow, Visitor
 
-LONGEST_WAIT = 2.0
+LONGEST_WAIT = 3.0
 TIME_TO_HANG_UP = 0.05
-DOUBT_SECONDS = 600
-MOST = 10_000
+MOST_HOSTS = 10_000
+
+
+@dataclass
+class _Attempt:
+    over: asyncio.Event = field(default_factory=asyncio.Event)
+    under_way: bool = False
+    failed: bool = False
 
 
 class Handshakes:
     def __init__(self) -> None:
-        self._under_way: TTLCache[tuple[str, object], asyncio.Event] = TTLCache(MOST, LONGEST_WAIT)
-        self._doubting: TTLCache[str, bool] = TTLCache(MOST, DOUBT_SECONDS)
+        self._attempts: TTLCache[tuple[str, object], _Attempt] = TTLCache(MOST_HOSTS, 2 * LONGEST_WAIT)
 
     async def http_connect(self, flow: Flow) -> None:
         exchange, request = flow.exchange, flow.request
-        is_chromium = "Chrome/" in exchange.headers.get("user-agent", "")
-        if not (exchange.intercept and is_chromium) or exchange.user in self._doubting:
+        if not exchange.intercept or "Chrome/" not in exchange.headers.get("user-agent", ""):
             return
-        key = (exchange.user, (request.host, request.port))
-        if (first := self._under_way.get(key)) is None:
-            self._under_way[key] = asyncio.Event()
-            return
-        with suppress(TimeoutError):
-            await asyncio.wait_for(first.wait(), LONGEST_WAIT)
-            await asyncio.sleep(TIME_TO_HANG_UP)
+        attempt = self._attempts.setdefault((exchange.user, (request.host, request.port)), _Attempt())
+        if not attempt.under_way:
+            attempt.under_way = True
+        elif not attempt.over.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(attempt.over.wait(), LONGEST_WAIT)
+                await asyncio.sleep(TIME_TO_HANG_UP)
 
     def tls_established_client(self, data: tls.TlsData) -> None:
-        if first := self._under_way.pop(_key(data), None):
-            first.set()
+        if attempt := self._attempts.pop(_key(data), None):
+            attempt.over.set()
 
     def tls_failed_client(self, data: tls.TlsData) -> None:
-        """A browser that doubts the certificate fails once a request, which is quicker side by side."""
-        if (data.conn.error or "").startswith("The client does not trust"):
-            self._doubting[_key(data)[0]] = True
-        self.tls_established_client(data)
+        """Those that wait would fail too, so the next try goes first. If that fails, nobody waits."""
+        if attempt := self._attempts.get(_key(data)):
+            if attempt.failed:
+                attempt.over.set()
+            attempt.failed, attempt.under_way = True, False
 
 
 def _key(data: tls.TlsData) -> tuple[str, object]:

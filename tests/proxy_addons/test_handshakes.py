@@ -20,11 +20,10 @@ def connect(user="ann", host="a.test", agent=CHROME, intercept=True):
     return SimpleNamespace(exchange=exchange, request=SimpleNamespace(host=host, port=443))
 
 
-def handshake(error=None):
+def handshake():
     visitor = Visitor(peername=("127.0.0.1", 1), sockname=("127.0.0.1", 2))
     visitor.user = "ann"
     return SimpleNamespace(
-        conn=SimpleNamespace(error=error),
         context=SimpleNamespace(client=visitor, server=SimpleNamespace(address=("a.test", 443))),
     )
 
@@ -47,12 +46,15 @@ def test_further_connections_wait_for_the_first_handshake():
     asyncio.run(run())
 
 
-def test_a_browser_that_doubts_the_certificate_is_not_held_again():
+def test_a_retry_goes_first_and_a_second_failure_ends_the_wait():
     async def run():
         addon = Handshakes()
         await addon.http_connect(connect())
         second = await is_held(addon, connect())
-        addon.tls_failed_client(handshake("The client does not trust the proxy's certificate"))
+        addon.tls_failed_client(handshake())
+        assert not await is_held(addon, connect())
+        assert not second.done()
+        addon.tls_failed_client(handshake())
         await asyncio.wait_for(second, 30)
         assert [await is_held(addon, connect()) for _ in range(2)] == [None, None]
 
