@@ -12,7 +12,7 @@ from extractors.css.menus import is_menu
 from extractors.css.rules import Flattener, matching
 from extractors.css.selectors import Matcher
 from extractors.css.sheets import Reader
-from extractors.css.syntax import Items
+from extractors.css.syntax import Items, parse
 from extractors.css.unstick import unstick
 from extractors.document import Sheet
 from extractors.maps.geometry import DESKTOP
@@ -78,12 +78,20 @@ def _names(element: Element) -> str:
 
 
 class _ThinReader(Reader):
+    """Skips most of the rules that say nothing of this, which would be most of a map's time."""
+
     def _read(self, css: str, base: str, importers: tuple[str, ...]) -> Items | None:
-        # Without importers its addresses are left as they are, which saves a quarter of the time.
-        return super()._read(_thinned(css), base, importers if "@import" in css else ())
+        return super()._read(_thinned(css), base, importers) if "@import" in css else _rules_of(css)
 
 
 @lru_cache(maxsize=16)
+def _rules_of(css: str) -> Items | None:
+    """Remembered, since each block of a page needs them again."""
+    try:
+        return parse(_thinned(css))
+    except ValueError:
+        return None
+
+
 def _thinned(css: str) -> str:
-    """Without most of the rules that say nothing of this, which would be most of a map's time."""
     return _RULE.sub(lambda rule: rule[0] if _TELLING.search(rule[1]) else "", css)
