@@ -46,8 +46,9 @@ def items_of(value: Any) -> list[Any]:
 
 
 def require(values: Sequence[Value], path: str, case: Case) -> None:
+    """Half a word is taken only in a list, where the other items show what is meant."""
     for value in values:
-        if not case.index.sightings(value):
+        if all(seen.torn and len(values) == 1 for seen in case.index.sightings(value)):
             nearest = case.index.nearest(value)
             hint = f'the nearest text is "{nearest}"' if nearest else "it shows no text without its scripts"
             raise WrapperError(f'{path or "example"}: "{value}" is not on {case.page}; {hint}')

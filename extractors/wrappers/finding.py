@@ -45,9 +45,9 @@ def find(place: Place, scope: Scope) -> Found | None:
     return Found(adjacent(spot) if place.count == "adjacent" else [spot], scores[spot])
 
 
-def pointed(clue: Clue, read: Reading, scope: Scope, one: bool) -> list[Spot]:
+def pointed(clue: Clue, read: Reading, scope: Scope, one: bool, only: Element | None = None) -> list[Spot]:
     """The spots of a selector or position."""
-    elements = scope.select(clue.selector or clue.position)
+    elements = [only] if only else scope.select(clue.selector or clue.position)
     if read.take == "element":
         return [(element,) for element in elements]
     if clue.position and one:
@@ -124,14 +124,16 @@ def section(clue: Clue, selector: str, scope: Scope) -> set[Element]:
 
 
 def _score_one(place: Place, scope: Scope) -> dict[Spot, float]:
-    read = place.read
-    scope.prepare(_selectors(place))
+    read, selectors = place.read, _selectors(place)
+    only = scope.unanimous(selectors) if any(clue.position for clue in place.clues) else None
+    if only is None:
+        scope.prepare(selectors)
     scores: dict[Spot, float] = {}
     counted: dict[Spot, float] = {}
     total = 0.0
     for clue in place.clues:
         if clue.selector or clue.position:
-            spots = pointed(clue, read, scope, True)
+            spots = pointed(clue, read, scope, True, only)
             total += clue.weight * (1 if spots else _SILENT)
             for spot in spots:
                 scores[spot] = scores.get(spot, 0) + clue.weight

@@ -55,6 +55,15 @@ class Scope:
             self._selected[selector] = [self.root] if selector == SCOPE else self.root.select(selector)
         return self._selected[selector]
 
+    def unanimous(self, selectors: list[str]) -> Element | None:
+        """An element of a whole page that has them all, as one usually does. It is quickly found."""
+        if self.root.tag != "html" or not selectors:
+            return None
+        rooted = [selector.replace(SCOPE, ":root") for selector in selectors]
+        return next(
+            (each for each in self.select(selectors[0])[:_FEW] if all(map(each.matches, rooted))), None
+        )
+
     def prepare(self, selectors: list[str]) -> None:
         """One walk through a whole page serves them all."""
         if self.root.tag == "html" and (union := ", ".join(selectors)) not in self._selected and selectors:

@@ -4,7 +4,7 @@ import html
 import math
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property
 from itertools import islice
@@ -39,6 +39,8 @@ class Sighting:
     resolve: bool = False
     beside: tuple[Element, ...] = ()
     """Children of the host that hold none of the value."""
+    torn: bool = False
+    """Whether it starts or ends inside a word or number."""
 
 
 class Index:
@@ -100,7 +102,10 @@ class Index:
             first, last = (self._texts[bisect_right(self._starts, at) - 1] for at in (start, end - 1))
             torn = self._tears(first, start) or self._tears(last, end)
             if not (torn and figure) and (len(found) < _MOST or self.spans[first] == (start, end)):
-                found += self._readings(value, first, start, end, 3 * torn)
+                readings = self._readings(value, first, start, end)
+                found += (
+                    [replace(each, cost=each.cost + 3, torn=True) for each in readings] if torn else readings
+                )
         return found
 
     def _tears(self, text: Text, at: int) -> bool:
@@ -115,13 +120,13 @@ class Index:
                 break
         return start != at
 
-    def _readings(self, value: str, first: Text, start: int, end: int, extra: float) -> list[Sighting]:
+    def _readings(self, value: str, first: Text, start: int, end: int) -> list[Sighting]:
         def cost(spot: Spot) -> float:
             held = [self.spans[node] for node in spot if node in self.spans]
             if held[0][0] > start or held[-1][1] < end:
                 return math.inf
             spare = held[-1][1] - held[0][0] - (end - start)
-            return extra + (1 + math.log1p(spare) / 3 if spare else 0)
+            return 1 + math.log1p(spare) / 3 if spare else 0
 
         found: list[Sighting] = []
         around = [each for each in lineage(first) if each in self.spans and self.spans[each][1] >= end]
@@ -134,7 +139,7 @@ class Index:
         for host in around[:5]:
             price, beside = cost((host,)), self._beside(host, start, end)
             if beside and sum(self.size(each) for each in beside) + end - start == self.size(host):
-                price = extra + 0.3 + 0.1 * len(beside)
+                price = 0.3 + 0.1 * len(beside)
             elif host != inner and self.size(host) > self.size(inner):
                 break
             else:

@@ -8,7 +8,7 @@ import typer
 from pared.commands.wrap import load
 from pared.config import Config
 from pared.faults import StopError
-from pared.options import ROUTE, configured
+from pared.options import ROUTE, STORE, configured
 
 app = typer.Typer()
 plan = typer.Typer(no_args_is_help=True, help="Use a fetch plan that was taught in the portal.")
@@ -29,7 +29,7 @@ def show(file: PlanFile) -> None:
 
 
 @plan.command()
-@configured("data_dir", "job_requests", "job_bytes", *ROUTE)
+@configured(*STORE, "job_requests", "job_bytes", *ROUTE)
 def run(
     config: Config,
     file: PlanFile,

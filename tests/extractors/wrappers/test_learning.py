@@ -165,6 +165,7 @@ def test_one_more_example_repairs_a_wrapper_and_it_still_reads_the_old_layout():
     [
         ({"name": "Ketle K3"}, 'name: "Ketle K3" is not on the page; the nearest text is "Kettle K2"'),
         ({"rows": [{"a": "Colour", "b": "Rad"}]}, 'rows.b: "Rad" .* "Red"'),
+        ({"price": "24.9"}, r'"\$24.99"'),
         ({"price": 25.99}, r'"\$24.99"'),
         ("Kettle K2", "must be an object"),
         ({"name": " ", "more": []}, "no values"),

@@ -2,17 +2,20 @@
 
 import asyncio
 import json
+import re
+from pathlib import Path
 
 import pytest
 
-from extractors.wrappers import WrapperError
+from extractors.wrappers import WrapperError, read_wrapper
 from harvest.jobs.running import run_job
 from harvest.jobs.terms import Quota, Terms
 from harvest.plans.model import read_plan
+from harvest.plans.outline import outline
 from pared.config import Config
 from store import jobs
 from store.database import Database
-from tests.extractors.wrappers.teaching import learned
+from tests.extractors.wrappers.teaching import applied, learned
 from tests.harvest.plans.library import Library, books
 
 WRAPPER = learned(
@@ -107,3 +110,14 @@ def test_a_step_that_cannot_be_taken_fails_the_job_and_keeps_the_other_results(t
 def test_a_bad_plan_is_explained(given, message):
     with pytest.raises(WrapperError, match=message):
         read_plan(json.dumps(given))
+
+
+def test_the_files_in_the_manual_open():
+    wrapper, written = re.findall(
+        r"```json\n(.*?)```", (Path(__file__).parents[3] / "docs/wrappers.md").read_text(), re.DOTALL
+    )
+    assert applied(read_wrapper(wrapper), "<p>Price: <b class=price>$7.50</b>") == {"price": 7.5}
+    assert list(outline(read_plan(written)))[1:3] == [
+        "  Send the form to /find with {topic} (results)",
+        "    Further pages by “Next” or page +1",
+    ]

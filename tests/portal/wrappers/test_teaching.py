@@ -106,8 +106,10 @@ def test_the_copy_is_sandboxed_and_holds_nothing_of_the_page_but_text(client, or
     url = origin.add(
         """<title><script>alert(1)</script></title>
         <meta http-equiv=refresh content=0><base href=//x.invalid>
-        <script>alert(2)</script><style>p{}</style><p onclick=alert(3)>&lt;script&gt;alert(4)&lt;/script&gt;
-        <form action=//x.invalid><input name=token></form><table><td colspan='1 onclick=x'><iframe></iframe>"""
+        <script>alert(2)</script><style>p{}</style>
+        <p onclick=alert(3)>&lt;script&gt;alert(4)&lt;/script&gt;
+        <form action=//x.invalid><input name=token></form>
+        <table><td colspan='1 onclick=x'><iframe></iframe>"""
     )
     teacher = Teacher(client, url).tap("tap", "<script>alert(4)</script>")
     assert teacher.shown.select("script") == teacher.look(teacher.here).select("script") == []
