@@ -33,11 +33,32 @@ def with_company(choice: Choice, content: Array) -> Array:
     kept |= free & _fellows(choice, kept)
     kept |= free & (_in_records(choice, kept) | _authors(choice, kept))
     kept[evidence.headline] |= evidence.heading[evidence.headline] and free[evidence.headline]
-    if evidence.facts["page_product"] > 0.1 or evidence.facts["og_product"]:
-        near = (tree.place > evidence.headline) & (tree.place < evidence.headline + 12)
-        kept[np.flatnonzero(near & free & (evidence.rows["money"] > 0) & (tree.size < _SHORT))[:1]] = True
+    kept[_price(choice, free)] = True
     _add_notes(choice.layout, kept)
-    return choice.wholes(kept)
+    kept = choice.wholes(kept)
+    kept[_bare_headings(choice, kept)] = False
+    return kept
+
+
+def _price(choice: Choice, free: Array) -> slice:
+    """The first price under a product's name. Its sign and its figures may be blocks of their own."""
+    evidence, tree = choice.evidence, choice.evidence.tree
+    if evidence.facts["page_product"] > 0.1 or evidence.facts["og_product"]:
+        prices = free & (evidence.rows["money"] > 0) & (tree.size < _SHORT) & (tree.place > evidence.headline)
+        for place in np.flatnonzero(prices[: evidence.headline + _POST_HEAD]).tolist():
+            return slice(place, place + (1 if evidence.rows["digits"][place] else 2))
+    return slice(0)
+
+
+def _bare_headings(choice: Choice, kept: Array) -> Array:
+    """Headings whose whole section has gone."""
+    evidence, places = choice.evidence, np.flatnonzero(kept)
+    this, following = places[:-1], places[1:]
+    ranks = evidence.rows["tag"]
+    is_bare = evidence.heading[this] & evidence.heading[following] & (ranks[following] <= ranks[this])
+    is_bare &= (following > this + 1) & (evidence.tree.linked[this] == 0) & (this != evidence.headline)
+    bare: Array = this[is_bare & (evidence.holders["record"][this] == 0)]
+    return bare
 
 
 def _fellows(choice: Choice, kept: Array) -> Array:

@@ -105,7 +105,7 @@ def needed_forms(page: Page, layout: Layout, kept: Sequence[bool]) -> list[Eleme
         elif form.closest(_ASIDE) or (len(fields) < 3 and _query_field(form)):
             wanted = False
         elif _BUYING.search(action) and not is_errand:
-            wanted = action not in purchases and form.select_one("button, input[type=submit i]") is not None
+            wanted = action not in purchases and bool(size or form.select_one("input[type=submit i]"))
             purchases.add(action if wanted else "")
         elif _COMMENTING.search(f"{action} {form.attr('id')}") and not is_alone:
             wanted = False

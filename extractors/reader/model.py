@@ -13,6 +13,8 @@ from extractors.reader.forest import Forest
 from extractors.reader.network import Network, Spans, chance_of
 from extractors.reader.tree import Array
 
+_SURE = 5
+"""Where the log of the network's odds is beyond this, the forest is not asked."""
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
 
@@ -25,8 +27,10 @@ class Model:
     def chances(self, evidence: Evidence) -> Array:
         """For each block, how likely it is to be content."""
         table = feature_table(evidence, self.lexicon)
-        opinions = self.forest.odds(table), self.network.odds(self.network.inputs(table), Spans(evidence))
-        chances: Array = chance_of(np.array(opinions, float)).mean(0)
+        odds = self.network.odds(self.network.inputs(table), Spans(evidence)).astype(float)
+        chances = chance_of(odds)
+        if len(doubtful := np.flatnonzero(np.abs(odds) < _SURE)):
+            chances[doubtful] = (chances[doubtful] + chance_of(self.forest.odds(table.take(doubtful, 1)))) / 2
         return chances
 
     def save(self, path: Path) -> None:

@@ -26,9 +26,8 @@ class Spans:
         for first, last in ((-1, -1), (1, 1), (-_REACH, 0), (0, _REACH)):
             spans.append((tree.shifted(place, first), tree.shifted(place, last) + 1))
         for groups, order, offset in ((evidence.last_heading, place, 0), (evidence.kind, by_kind, count)):
-            spans.append(
-                tuple(groups[order].searchsorted(groups, side) + offset for side in ("left", "right"))
-            )
+            find = groups[order].searchsorted
+            spans.append((find(groups, "left") + offset, find(groups, "right") + offset))
         self.start, self.end = np.array(spans).transpose(1, 2, 0)
         self.weights = np.sqrt(np.minimum(tree.size, 400), dtype=np.float32)[self.order, None]
         self.totals = self._sums(self.weights)

@@ -31,6 +31,8 @@ def layout_of(page: Page) -> Layout:
 def _reveal(page: Page) -> None:
     """Do to the tree what a browser, or the page's first script, would have done to show it."""
     body = page.body
+    if body.select_one("frame, template, math") is None and body.tag == "body":
+        return
     for frame in body.select("frame[src]"):
         frame.replace_with(Element("iframe", {"src": frame.attr("src"), "title": frame.attr("name")}))
     if body.tag == "frameset":
