@@ -119,3 +119,8 @@ def test_the_command_writes_one_page_that_holds_everything(view):
     done = command("extract", "-", "--view", view, input=TOWN)
     assert "school report number 5" in done.stdout and "/.pared/" not in done.stdout
     assert bool(areas(turbohtml.parse(done.stdout))) == (view == "map")
+
+
+def test_the_command_maps_an_address(origin):
+    done = command("extract", origin.add(TOWN), "--view", "map")
+    assert area(turbohtml.parse(done.stdout), "Market").attr("href").startswith("#")

@@ -6,11 +6,13 @@ from io import BytesIO
 import turbohtml
 from PIL import Image
 
+from extractors.levels import Ladder, Level
 from outbound.browser import Browser
 from outbound.route import Route
 from pipeline import surveys
 from pipeline.bodies import Body, Delivery
 from pipeline.core import Pipeline
+from pipeline.preferences import Preferences
 from store.cache import Cache
 from tests.mapped import MAP, TOWN, area, box
 from tests.programs import need
@@ -49,3 +51,9 @@ def test_chromium_gives_real_boxes_and_a_thumbnail_unless_it_is_busy(origin, mon
     red, green, _ = image.getpixel(((left + right) // 2, (top + bottom) // 2))
     assert left == 0 and red > 200 > 60 > green
     assert not origin.asked(script)
+
+
+def test_load_asks_for_no_thumbnail():
+    wish = Preferences(view="map")
+    assert wish.settings(Level.LEAN, Ladder()).thumbnail
+    assert not wish.settings(Level.NO_MEDIA, Ladder(), imposed=Level.NO_MEDIA).thumbnail
