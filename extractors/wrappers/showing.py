@@ -1,9 +1,12 @@
 """A page shown as just the table that a wrapper reads from it."""
 
+import re
 from dataclasses import replace
 from functools import lru_cache
 from html import escape
+from itertools import islice
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from extractors.document import HTML, XHTML, Document, Rewritten
 from extractors.finish import write_page
@@ -14,6 +17,7 @@ from extractors.wrappers.applying import Result, apply_wrapper, rows_of
 from extractors.wrappers.faults import WrapperError
 from extractors.wrappers.model import Field, Wrapper, read_wrapper
 from extractors.wrappers.scope import parse_page
+from extractors.wrappers.text import text_of
 
 _STYLE = (
     "body{font:16px/1.4 system-ui,sans-serif;margin:8px}h1{font-size:1.2em}table{border-collapse:collapse}"
@@ -35,12 +39,7 @@ def show_table(document: Document, settings: Settings) -> Rewritten | None:
         return None
     source = Page(tree, document.url, settings)
     title = escape(" ".join(each.text for each in tree.select("head > title")[:1]))
-    turns = [
-        f'<a rel={way} href="{escape(url)}">{words}</a>'
-        for way, words in (("prev", "Previous"), ("next", "Next"))
-        for link in tree.select(f":is(a, link)[rel~={way} i][href], :is(.{way} > a, a.{way})[href]")[:1]
-        if _is_address(url := source.absolute(link.attr("href") or ""))
-    ]
+    turns = [f'<a href="{escape(url)}">{escape(words)}</a>' for url, words in _pager(source, wrapper).items()]
     markup = (
         f'<!DOCTYPE html><meta name=viewport content="width=device-width"><title>{title}</title>'
         f"<style>{_STYLE}</style><h1>{title}</h1>{result_html(wrapper, result)}<p>{' '.join(turns)}"
@@ -48,6 +47,29 @@ def show_table(document: Document, settings: Settings) -> Rewritten | None:
     scriptless = replace(settings, switched_on=settings.switched_on | {"scripts"}, switched_off=frozenset())
     written = write_page(Page.parse(markup, document.url, scriptless))
     return Rewritten(written, HTML, settings, needed=True, policy=scriptless_policy(document.policies))
+
+
+def _pager(page: Page, wrapper: Wrapper) -> dict[str, str]:
+    """The addresses and words of the links to a list's other pages, without which the table is a dead end."""
+    links = page.tree.select("a[href]") if wrapper.records else []
+    here = _unnumbered(page.url)
+    found: dict[str, str] = {}
+    for link in links:
+        words, url = text_of([link]), page.absolute(link.attr("href") or "").partition("#")[0]
+        if 0 < len(words) <= 20 and url != page.url and _is_address(url) and _unnumbered(url) == here:
+            found.setdefault(url, words)
+    found = dict(islice(found.items(), 15))
+    for way, words in (("prev", "Previous"), ("next", "Next")):
+        for link in page.tree.select(f":is(a, link)[rel~={way} i][href]")[:1]:
+            if _is_address(url := page.absolute(link.attr("href") or "")):
+                found[url] = words
+    return found
+
+
+def _unnumbered(url: str) -> tuple[str, str, list[tuple[str, str]]]:
+    parts = urlsplit(url)
+    query = sorted(pair for pair in parse_qsl(parts.query) if not pair[1].isdigit())
+    return parts.netloc, re.sub(r"(/page)?/\d+/?$|/$", "", parts.path), query
 
 
 def result_html(wrapper: Wrapper, result: Result, most: int | None = None) -> str:

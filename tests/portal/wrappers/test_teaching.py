@@ -130,6 +130,8 @@ def test_the_proxy_shows_an_attached_site_as_its_table(client, library, proxy):
     try:
         shown = turbohtml.parse(browser.get(address).text)
         assert shown.select_one("table").records() == books("maps") and "Partner" not in shown.text
+        pager = turbohtml.parse(browser.get(f"{library.url}/find?q17=salt&style=numbers").text).select("p a")
+        assert [link.text for link in pager] == ["2", "3"]
         assert "Partner" in browser.get(f"{library.url}/find?q17=moss").text
         assert "Partner" in proxy.client().get(address).text
         assert "salt" not in client.get("/api/preferences").text
