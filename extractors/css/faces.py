@@ -25,6 +25,8 @@ class Faces:
         self.named: set[str] = set()
         """Families that some rule or `style` attribute asks for."""
         self.icons: set[str] = set()
+        self._prose: set[str] = set()
+        """Families that running text is set in. A list's marker in one of them makes it no icon font."""
         self.glyphs: set[int] = set()
         if not families:
             return
@@ -43,6 +45,7 @@ class Faces:
             if any(map(SYMBOL_NAME.search, asked)) or (asked and _PRIVATE.search(element.text)):
                 self.icons |= asked
                 self.glyphs.update(map(ord, element.text))
+        self.icons -= {family for family in self._prose if not SYMBOL_NAME.search(family)}
 
     def _note_content(self, rules: list[Rule], matcher: Matcher) -> set[Element]:
         """Note the text that rules put into the page. Returns the elements which so get a private symbol."""
@@ -81,6 +84,8 @@ class Faces:
             elif any(one in with_symbols or _is_one_symbol(one) for one in elements):
                 self.icons |= asked
                 self.glyphs.update(ord(c) for one in elements if len(one.text) < 30 for c in one.text)
+            elif len(asked) == 1 and any(len(one.text.split()) > 20 for one in elements):
+                self._prose |= asked
 
     def used(self) -> frozenset[int]:
         """In both cases, since `text-transform` may change them."""

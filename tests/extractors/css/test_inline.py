@@ -97,6 +97,7 @@ def test_backgrounds_go_with_the_pictures():
 def test_text_faces_go_and_icon_fonts_stay_with_their_glyphs_noted():
     css = (
         "@font-face{font-family:Gazette;src:url(g.woff2)}@font-face{font-family:Pictos;src:url(p.woff2)}"
+        "p:after{font-family:Gazette;content:'.'}"
         r"p{font-family:Gazette}.i:before{font-family:Pictos;content:'\e005'}.x:before{content:'\e006'}"
     )
     result = rewritten(VIEWPORT + LINK + "<i class=i></i>" + PROSE, sheets={SHEET: css})
