@@ -42,7 +42,7 @@ class StoredState(Base):
     weight: Mapped[float] = mapped_column(Double)
     news: Mapped[int]
     kept: Mapped[bool] = mapped_column(default=True)
-    """False if a rule discarded it. Paths may still pass through it."""
+    """False if a rule discarded it or it shows nothing new. Paths may still pass through it."""
     words: Mapped[str] = mapped_column(Text)
     passages: Mapped[bytes]
     snapshot: Mapped[bytes]

@@ -16,11 +16,11 @@ from itertools import count
 from harvest.states.gate import ACTS
 from harvest.states.graph import State
 from harvest.states.sameness import News
-from harvest.states.snapshot import Control
+from harvest.states.snapshot import Control, common_ancestor
 
 RUN = 25
 """Repeats of one control, such as Next, that count as one level of the breadth-first order."""
-PATIENCE = {News.NONE: 2, News.NUMBERS: 31}
+PATIENCE = {News.NONE: 2, News.NUMBERS: 62}
 """States in a row without new text through which such a control is followed."""
 _HANDFUL = 6
 _DANGEROUS = re.compile(rf"\W*({ACTS})\b.{{0,20}}", re.I)
@@ -49,8 +49,8 @@ class Why(Enum):
     GUESS = (6, 10, 3)
     LATE = (2, 2, 3)
     RELATED = (10, 3, 3)
-    UNRELATED = (1, 1, 1)
-    AGAIN = (200, 200, 100)
+    UNRELATED = (1, 1, 2)
+    AGAIN = (12, 30, 8)
 
     def cost(self, outcome: Outcome) -> float:
         mixed, known, nothing = self.value
@@ -73,11 +73,12 @@ class _Arrival:
     level: int = 0
     run: int = 0
     dry: int = 0
+    changed: frozenset[str] = frozenset()
 
 
 class Agenda:
     def __init__(self) -> None:
-        self.spared = 0
+        self.spared = self.cut_short = 0
         self.avoided: set[str] = set()
         """Labels of controls that seem to change something on the site."""
         self._heap: list[tuple[Rank, int, int, Task]] = []
@@ -96,6 +97,7 @@ class Agenda:
             return news is News.TEXT
         dry = self._arrivals[task.state].dry
         if news is News.NUMBERS:
+            self.cut_short += dry >= PATIENCE[news]
             return dry < PATIENCE[news]
         if task.why in (Why.RELATED, Why.UNRELATED) or dry >= PATIENCE[news]:
             return False
@@ -109,9 +111,10 @@ class Agenda:
             before = self._arrivals[by.state]
             run = before.run + 1 if by.why is Why.AGAIN else 0
             dry = 0 if state.news is News.TEXT else before.dry + 1
-            arrival = _Arrival(before.level + (run % RUN == 0), run, dry)
+            arrival = _Arrival(before.level + (run % RUN == 0), run, dry, frozenset(changed))
         self._arrivals[state] = arrival
         labels = Counter(kind for kind, label in {(c.kind, c.label) for c in controls} if not label.isdigit())
+        around = f"{common_ancestor(list(changed))}/" if changed else "-"
         again = by and _same(by.control, controls)
         for control in sorted(controls, key=lambda each: each is again):
             if not control.href and control.event == "click" and _DANGEROUS.fullmatch(control.label):
@@ -127,9 +130,13 @@ class Agenda:
                 why = Why.LATE if control.late else Why.GUESS if control.guess else Why.FIRST
                 account = f"{why.name} {control.kind}"
             elif by and state.news and not control.late:
-                related = control.kind == by.control.kind or not changed.isdisjoint(self._reach[control.kind])
+                related = (
+                    control.kind == by.control.kind
+                    or control.place.startswith(around)
+                    or self._touches(state, control)
+                )
                 why, rank = (Why.RELATED, rank) if related else (Why.UNRELATED, Rank.CHECK)
-                account = f"{why.name} {control.kind} {own if related else ''} after {by.control.kind}"
+                account = f"{control.kind} {own} after {by.control.kind}"
             else:
                 continue
             self._push(Task(state, control, why, account, rank, arrival.level))
@@ -161,17 +168,26 @@ class Agenda:
     def done(self, task: Task, outcome: Outcome, changed: set[str]) -> None:
         self.drop(task)
         self._reach[task.control.kind] |= changed
-        if outcome is Outcome.NEW or (outcome is Outcome.NUMBERS and task.why in (Why.AGAIN, Why.FIRST)):
+        if outcome is Outcome.NEW or (outcome is Outcome.NUMBERS and task.why is not Why.LATE):
             self._fruitful.add(task.account)
             self._spent[task.account] = 0
         else:
-            self._spent[task.account] += task.why.cost(outcome) / (4 if task.account in self._fruitful else 1)
+            why = (
+                Why.RELATED
+                if task.why is Why.UNRELATED and self._touches(task.state, task.control)
+                else task.why
+            )
+            self._spent[task.account] += why.cost(outcome) / (4 if task.account in self._fruitful else 1)
 
     def drop(self, task: Task) -> None:
         self._open.pop((task.state.number, task.control.key), None)
 
     def left(self) -> int:
         return sum(map(self._is_due, list(self._open.values())))
+
+    def _touches(self, state: State, control: Control) -> bool:
+        """Whether its kind has been seen to change what the way into the state changed."""
+        return not self._arrivals[state].changed.isdisjoint(self._reach[control.kind])
 
     def _push(self, task: Task) -> None:
         self._met.add(task.control.key)

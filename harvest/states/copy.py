@@ -16,7 +16,8 @@ _BLOCKS = (
 _EMPTY = ("br", "hr", "img")
 _TAGS = frozenset((*_INLINE.split(), *_BLOCKS.split(), *_EMPTY))
 _STYLE = (
-    "body{font:16px/1.5 system-ui,sans-serif;margin:0 auto;padding:0 14px;max-width:46em;overflow-wrap:break-word}"
+    "body{font:16px/1.5 system-ui,sans-serif;margin:0 auto;padding:0 14px;max-width:46em;"
+    "overflow-wrap:break-word}"
     "img{max-width:100%}pre,table{display:block;overflow-x:auto}td,th{padding:2px 8px 2px 0;text-align:start}"
     f"#{ANCHOR}{{background:#fd05;scroll-margin:30vh}}"
 )
@@ -34,7 +35,9 @@ def page_of(snapshot: Snapshot, marked: str = "") -> str:
 def _written(node: Node, place: str, marked: str) -> Iterator[str]:
     name, _, breaks, given, children = node
     tag = name if name in _TAGS else "div" if breaks else "span"
-    kept = {key: given[key] for key in ("alt", "colspan", "rowspan", "lang", "dir", "role") if key in given}
+    kept: dict[str, str] = {
+        key: given[key] for key in ("alt", "colspan", "rowspan", "lang", "dir", "role") if key in given
+    }
     kept |= {
         key: given[key] for key in ("href", "src") if given.get(key, "").startswith(("http://", "https://"))
     }

@@ -45,7 +45,7 @@ class Driver:
         self._tab, self._gate, self._login = tab, gate, login
         self._pending: dict[str, str] = {}
         self._endless: set[str] = set()
-        self._requests = self._loads = 0
+        self._requests = self._loads = self._skew = self._seed = 0
         self._lexical = "{}"
         self._form_at = self._script = ""
 
@@ -55,11 +55,15 @@ class Driver:
         devtools.on("Network.requestWillBeSent", self._began)
         for ending in ("Network.loadingFinished", "Network.loadingFailed"):
             devtools.on(ending, self._ended)
-        devtools.on("Network.responseReceived", lambda event: event["type"] == "Fetch" and self._ended(event))
+        devtools.on("Network.responseReceived", self._responded)
         await devtools.send("Network.enable", {"maxTotalBufferSize": 0})
         await devtools.send("Page.enable")
         await self._tab.page.emulate_media(reduced_motion="reduce")
         self._tab.page.set_default_timeout(120_000)
+
+    def shake(self, *, chance: bool) -> None:
+        """The next load is a minute ahead, and with `chance` draws other random numbers."""
+        self._skew, self._seed = 61_000, self._loads * chance
 
     async def load(self, url: str) -> Snapshot:
         """Afresh, with nothing kept from earlier events. Only a login lasts."""
@@ -94,7 +98,6 @@ class Driver:
         return await self._settled()
 
     async def _reset(self) -> None:
-        """Every other load is a minute ahead, which gives clocks away."""
         devtools = self._tab.devtools
         if self._loads:
             if not self._login:
@@ -105,7 +108,8 @@ class Driver:
             origin = "{}://{}:{}".format(*self._gate.origin)
             kinds = "cookies,local_storage,indexeddb"
             await devtools.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": kinds})
-        options = json.dumps(self._options | {"skew": self._loads % 2 * 61_000})
+        options = json.dumps(self._options | {"skew": self._skew, "seed": self._seed})
+        self._skew = self._seed = 0
         source = f"if (window === top) (options => {{\n{_source()}\n}})({options})"
         added = await devtools.send("Page.addScriptToEvaluateOnNewDocument", {"source": source})
         self._script, self._lexical = added["identifier"], "{}"
@@ -163,7 +167,7 @@ class Driver:
     async def _answered(self) -> None:
         """Time spent waiting for the host's turn does not count."""
         began = idle = time.monotonic()
-        while self._pending and not self._stopped():
+        while self._pending and not self._gate.stop:
             now = time.monotonic()
             began = now if self._gate.waiting else began
             idle = now if self._gate.waiting or self._gate.sending else idle
@@ -183,6 +187,11 @@ class Driver:
         if awaited and address.startswith("http") and address not in self._endless:
             self._pending[event["requestId"]] = address
             self._requests += 1
+
+    def _responded(self, event: dict[str, Any]) -> None:
+        """The body of a `fetch` may never be read. The page's clock waits for those that are."""
+        if event["type"] == "Fetch":
+            self._ended(event)
 
     def _ended(self, event: dict[str, Any]) -> None:
         self._pending.pop(event["requestId"], None)

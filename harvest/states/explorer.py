@@ -13,18 +13,24 @@ from harvest.states.sameness import FEW, News, counts
 from harvest.states.snapshot import Control, Snapshot
 from harvest.states.travel import Traveller
 
+COUNTED = 35
+"""Steps that a number must take to no purpose to be a counter."""
 _OUTCOMES = {News.TEXT: Outcome.NEW, News.NUMBERS: Outcome.NUMBERS, News.NONE: Outcome.MIXED}
 
 
 class Explorer:
     def __init__(self, driver: Driver, gate: Gate, graph: Graph, agenda: Agenda, journal: Journal) -> None:
-        self.traveller = Traveller(driver, graph)
+        self.traveller = Traveller(driver, graph, self._connect)
         self._gate, self._graph, self._agenda, self._journal = gate, graph, agenda, journal
-        self._steady: set[str] = set()
+        self._driver = driver
+        self._meaningful: set[str] = set()
+        self._repeatable: set[str] = set()
 
     async def start(self, url: str) -> None:
         """What differs between two loads moves by itself."""
         load = Control("load", _key(url), href=url)
+        if not self._graph.states:
+            self._driver.shake(chance=False)
         first = await self.traveller.fire(load)
         assert first
         if not self._graph.states:
@@ -36,6 +42,12 @@ class Explorer:
 
     async def perform(self, task: Task) -> None:
         source, control = task.state, task.control
+        if control.key in source.edges:  # It was fired on the way to somewhere else.
+            reached = source.edges[control.key][1]
+            self.finish(
+                task, Outcome.KNOWN, changed_places(*map(self._graph.snapshot, (source, reached))), reached
+            )
+            return
         if control.event != "load" and not await self.traveller.go(source):
             raise AbsentError("its path no longer leads to the state")
         before = self._graph.snapshot(source)
@@ -58,8 +70,7 @@ class Explorer:
                 target = self.keep(after, source, [control], news)
                 self.traveller.here = self._graph.find(self.traveller.shown or after)
         if target and target is not source:
-            self._graph.connect(source, control, target)
-            self._journal.transition(source, control, target, change(seen, after))
+            self._connect(source, control, target, seen, after)
         self.finish(task, outcome, changed, target, page)
         if target and is_new:
             self._agenda.add(target, after.controls, changed, task)
@@ -93,6 +104,13 @@ class Explorer:
         self._journal.state(state, snapshot, fresh)
         return state
 
+    def _connect(
+        self, source: State, control: Control, target: State, before: Snapshot, after: Snapshot
+    ) -> None:
+        if control.key not in source.edges:
+            self._graph.connect(source, control, target)
+            self._journal.transition(source, control, target, change(before, after))
+
     def _page(self, control: Control) -> Control | None:
         """The other page of the site to which the event tried to go."""
         url = self._gate.wanted if control.event != "load" else ""
@@ -102,35 +120,40 @@ class Explorer:
         return replace(control, event="load", key=_key(url), href=url, guess=False, late=False)
 
     async def _see_through(self, task: Task, after: Snapshot) -> State | None:
-        """The known state that `after` is but for a counter, a clock or a random word.
-
-        A counter moves on when the event is fired again. The others differ when the path is replayed.
-        """
+        """The known state that `after` is but for a counter, a clock or a random word."""
         sameness = self._graph.sameness
         like = self._graph.resembling(after)
         suspects = sameness.differences(self._graph.snapshot(like), after) if like else []
-        if not 0 < len(suspects) <= FEW or all(place in self._steady for place, _, _ in suspects):
-            return None
         places = {place for place, _, _ in suspects}
-        earlier = {
-            place: text for place, text, _ in sameness.differences(self._graph.snapshot(task.state), after)
-        }
-        if third := await self.traveller.fire(task.control):
-            moved = [
-                each for each in sameness.differences(after, third) if each[0] in places & earlier.keys()
-            ]
-            counters = [each for each in moved if counts(earlier[each[0]], *each[1:])]
-            if len(counters) == len(suspects):
-                self._graph.mask(counters)
-        if not self._graph.find(after) and (
-            again := await self.traveller.replay([*task.state.path(), task.control])
-        ):
-            self._graph.mask([each for each in sameness.differences(after, again) if each[0] in places])
-        found = self._graph.find(after)
-        if not found:
-            self._steady |= places
+        if not 0 < len(suspects) <= FEW:
+            return None
+        if not places <= self._meaningful:
+            await self._mask_counters(task, after, places)
+        if not (places <= self._repeatable or self._graph.find(after)):
+            self._driver.shake(chance=True)
+            again = await self.traveller.replay([*task.state.path(), task.control])
+            if again and sameness.outline(again) == sameness.outline(after):
+                self._graph.mask([each for each in sameness.differences(after, again) if each[0] in places])
+            if not self._graph.find(after):
+                self._repeatable |= places
         self.traveller.here = self._graph.find(self.traveller.shown or after)
-        return found
+        return self._graph.find(after)
+
+    async def _mask_counters(self, task: Task, after: Snapshot, places: set[str]) -> None:
+        """A counter moves on by one with each event, and nothing comes of it, as it would in a calendar."""
+        sameness, source = self._graph.sameness, self._graph.snapshot(task.state)
+        steps = [each for each in sameness.differences(source, after) if each[0] in places]
+        shown = after
+        for _ in range(COUNTED):
+            following = await self.traveller.fire(task.control) if len(steps) == len(places) else None
+            moved = {each[0]: each for each in sameness.differences(shown, following)} if following else {}
+            goes_on = all(place in moved and counts(first, *moved[place][1:]) for place, first, _ in steps)
+            if not (following and goes_on) or sameness.news(following) is News.TEXT:
+                if sameness.outline(source) == sameness.outline(after):
+                    self._meaningful |= places
+                return
+            steps, shown = [moved[place] for place in places], following
+        self._graph.mask(steps)
 
 
 def _key(url: str) -> str:

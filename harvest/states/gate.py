@@ -1,4 +1,4 @@
-"""Decides on every request that an application makes while it is explored, and answers repeats from memory."""
+"""Decides on every request of an application that is being explored, and answers repeats from memory."""
 
 import re
 from collections import Counter
@@ -45,7 +45,8 @@ class Gate:
         if request.kind not in ("document", "xhr", *_PARTS):
             return None
         if why := self._objection(request):
-            return self._block(request, why)
+            self._block(request, why)
+            return None
         if request.top and not (self.loading or self.logging_in):
             self.wanted = request.url if request.method == "GET" else ""
             return None
@@ -91,7 +92,8 @@ class Gate:
         except FetchError as error:
             if request.top:
                 raise OSError(str(error).rstrip(".")) from None
-            return self._block(request, "robots.txt" if "robots.txt" in str(error) else "refused")
+            self._block(request, "robots.txt" if "robots.txt" in str(error) else "refused")
+            return None
         except BaseException as error:
             self.stop = error
             return None

@@ -20,7 +20,8 @@ class State:
     """From the parent to here: one, unless a declared rule made the state."""
     news: News
     depth: int = 0
-    edges: dict[Control, "State"] = field(default_factory=dict)
+    edges: dict[str, tuple[Control, "State"]] = field(default_factory=dict)
+    """By the control's key."""
     entrances: dict[str, Control] = field(default_factory=dict)
 
     def lineage(self) -> list["State"]:
@@ -63,7 +64,7 @@ class Graph:
         return state
 
     def connect(self, source: State, control: Control, target: State) -> None:
-        source.edges[control] = target
+        source.edges[control.key] = control, target
         target.entrances[control.key] = control
 
     def mask(self, differences: list[Difference]) -> None:
@@ -94,11 +95,25 @@ class Graph:
             if depth < reached.depth:
                 reached.parent, reached.steps, reached.depth = state, [control], depth
 
+    def dead_ends(self) -> list[State]:
+        """States that show nothing new, or turned out to repeat another, and lead to no others."""
+        needed: set[State] = set()
+        for state in self.states:
+            above = (
+                state
+                if state.news and not (self.sameness.masks and self.find(self.snapshot(state)) is not state)
+                else None
+            )
+            while above and above not in needed:
+                needed.add(above)
+                above = above.parent
+        return [state for state in self.states if state not in needed]
+
     def _outwards(self, start: State, *, loads: bool) -> Iterator[tuple[State, Control, State, int]]:
         seen, waiting = {start}, deque([(start, 1)])
         while waiting:
             state, depth = waiting.popleft()
-            for control, reached in state.edges.items():
+            for control, reached in state.edges.values():
                 if reached not in seen and (loads or control.event != "load"):
                     seen.add(reached)
                     waiting.append((reached, depth + 1))

@@ -56,9 +56,13 @@ class _Crawl:
         await asyncio.to_thread(self._journal.restore)
         while not await self._session():
             pass
+        self._graph.shorten()
+        idle = self._graph.dead_ends() if not self._limit else []
         gone = discarded(self._graph) if self._order.rules else []
-        self._job.report = report_of(self._order, self._journal, self._gate, self._limit, len(gone))
-        await self._journal.close(gone, self._job.report)
+        self._job.report = report_of(
+            self._order, self._journal, self._gate, self._limit, set(gone), set(idle)
+        )
+        await self._journal.close([*gone, *idle], self._job.report)
         self._job.progress("")
 
     async def _turn(self, request: Request) -> None:

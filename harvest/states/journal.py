@@ -94,10 +94,9 @@ class Journal:
         self._saved = time.monotonic()
 
     async def close(self, discarded: list[State], report: Row) -> None:
-        """With the whole graph known, paths get shorter and states get their weights."""
+        """With the whole graph known, states get their weights."""
         await self.save(now=True)
-        self.graph.shorten()
-        inward = Counter(target for state in self.graph.states for target in set(state.edges.values()))
+        inward = Counter(target for state in self.graph.states for _, target in state.edges.values())
         placed = [_placed(state, inward[state]) for state in self.graph.states]
         gone = [state.number for state in discarded]
         await self._job.database.run(states.complete, self._job.id, placed, gone, report)

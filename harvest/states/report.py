@@ -1,6 +1,7 @@
 """How a crawl went, and what it left."""
 
 from harvest.states.gate import Gate
+from harvest.states.graph import State
 from harvest.states.journal import Journal
 from harvest.states.order import Order
 from store.jobs import Row
@@ -8,16 +9,22 @@ from store.jobs import Row
 _NAMED = 5
 
 
-def report_of(order: Order, journal: Journal, gate: Gate, limit: str, discarded: int) -> Row:
+def report_of(
+    order: Order, journal: Journal, gate: Gate, limit: str, discarded: set[State], idle: set[State]
+) -> Row:
     graph, agenda, tally = journal.graph, journal.agenda, journal.tally
-    waiting, found = agenda.left(), len(graph.states) - discarded
+    waiting, found = agenda.left(), len(set(graph.states[1:]) - discarded - idle) + 1
     blocked = [name for name, _ in gate.blocked.most_common()]
     sentences = [
         (True, f"{found:,} states from {tally['events']:,} events in {journal.seconds:.0f} s."),
         (limit, f"It stopped at the limit of {limit}, with {waiting:,} events left to fire."),
         (journal.too_deep, f"{journal.too_deep:,} events were left at the limit of depth, {order.depth}."),
+        (
+            agenda.cut_short,
+            f"{agenda.cut_short:,} long runs of states that differ only in numbers were cut short.",
+        ),
         (agenda.spared, f"{agenda.spared:,} events were spared, since their like showed nothing new."),
-        (discarded, f"The rules discarded {discarded:,} states whose parts disagree."),
+        (discarded, f"The rules discarded {len(discarded):,} states whose parts disagree."),
         (tally["failed"], f"{tally['failed']:,} events failed, or led to no page."),
         (tally["cut"], f"{tally['cut']:,} states were too large, and only their beginning was read."),
         (blocked, f"Blocked: {_some(blocked)}."),

@@ -42,7 +42,9 @@ class Sameness:
 
     def outline(self, snapshot: Snapshot) -> bytes:
         """Equal for snapshots that differ only in words with digits."""
-        return _digest(snapshot, [_WITH_DIGIT.sub("#", leaf.text) for leaf in self._masked(snapshot)])
+        return _digest(
+            snapshot, [_WITH_DIGIT.sub("#", leaf.text).replace("s", "") for leaf in self._masked(snapshot)]
+        )
 
     def differences(self, one: Snapshot, other: Snapshot) -> list[Difference]:
         """Of the texts whose place both have."""
@@ -63,14 +65,14 @@ class Sameness:
 
     def news(self, snapshot: Snapshot) -> News:
         unseen = set(self.unseen(snapshot).values())
-        if len(unseen) > FEW or any(hash(_NUMBER.sub("#", line)) not in self._shapes for line in unseen):
+        if len(unseen) > FEW or any(hash(_shape(line)) not in self._shapes for line in unseen):
             return News.TEXT
         return News.NUMBERS if unseen else News.NONE
 
     def remember(self, snapshot: Snapshot) -> None:
         for line in self.unseen(snapshot).values():
             self._lines.add(hash(line))
-            self._shapes.add(hash(_NUMBER.sub("#", line)))
+            self._shapes.add(hash(_shape(line)))
 
     def lines(self, snapshot: Snapshot) -> dict[int, str]:
         leaves = self._masked(snapshot)
@@ -89,11 +91,16 @@ class Sameness:
 def counts(first: str, second: str, third: str) -> bool:
     """Whether three texts in a row are those of a counter: the same words, and numbers that move evenly."""
     texts = (first, second, third)
-    if len({_NUMBER.sub("#", text).replace("s", "") for text in texts}) > 1 or len(first) > _LONGEST:
+    if len({_shape(text) for text in texts}) > 1 or len(first) > _LONGEST:
         return False
     rows = zip(*(map(int, _NUMBER.findall(text)) for text in texts), strict=True)
     steps = [(two - one, three - two) for one, two, three in rows if not one == two == three]
     return len(steps) == 1 and steps[0] in ((1, 1), (-1, -1))
+
+
+def _shape(text: str) -> str:
+    """Without its numbers, and the plurals that come and go with them."""
+    return _NUMBER.sub("#", text).replace("s", "")
 
 
 def _pattern(one: str, other: str) -> str:

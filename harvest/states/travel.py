@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from harvest.states.driver import Driver
 from harvest.states.graph import Graph, State
@@ -13,19 +13,22 @@ LOAD_COSTS = 6
 """In events."""
 _CLOSES = re.compile(r"\W*(close|dismiss|back|cancel|hide)\b.{0,20}|[×✕✖x]", re.I)
 
+type Passed = Callable[[State, Control, State, Snapshot, Snapshot], None]
+"""Is told of each event between two known states, and of what was shown before and after."""
+
 
 class Traveller:
-    def __init__(self, driver: Driver, graph: Graph) -> None:
+    def __init__(self, driver: Driver, graph: Graph, passed: Passed) -> None:
         self.here: State | None = None
         self.shown: Snapshot | None = None
-        self._driver, self._graph = driver, graph
+        self._driver, self._graph, self._passed = driver, graph, passed
         self._last: tuple[State | None, Control] | None = None
         self._undoers: dict[str, Control] = {}
         self._luck: Counter[tuple[str, str]] = Counter()
 
     async def fire(self, control: Control) -> Snapshot | None:
         """None if the control is not there."""
-        source, last = self.here, self._last
+        source, before, last = self.here, self.shown, self._last
         shown = await self._driver.fire(control)
         if shown is not None:
             self.shown, self.here = shown, self._graph.find(shown)
@@ -34,6 +37,8 @@ class Traveller:
                     self._undoers[last[1].kind] = control
                 if self.here and control.place and control.event != "load":
                     self.here.entrances.setdefault(control.key, control)
+                    if source and before and control.key in before.by_key:
+                        self._passed(source, before.by_key[control.key], self.here, before, shown)
                 self._last = source, control
         return shown
 
@@ -53,18 +58,7 @@ class Traveller:
         if self.here is target:
             return True
         path = target.path()
-        if await self._walk(target, 2):
-            return True
-        if self._last:
-            kind = self._last[1].kind
-            for name, control in list(self._guesses(target, *self._last)):
-                if self._luck[kind, name] > -2:
-                    await self.fire(control)
-                    arrived = self.here is target or await self._walk(target, 2)
-                    self._luck[kind, name] = min(self._luck[kind, name] + (1 if arrived else -1), 3)
-                    if arrived:
-                        return True
-        if await self._walk(target, len(path) + LOAD_COSTS):
+        if await self._walk(target, 4) or await self._guess(target, len(path) + LOAD_COSTS):
             return True
         self.here = None
         if await self.fire(path[0]) and (self.here is target or await self._walk(target, len(path) - 2)):
@@ -78,13 +72,27 @@ class Traveller:
             self.here = target
         return shown is not None
 
+    async def _guess(self, target: State, most: int) -> bool:
+        """Try what usually undoes the last event, the luckiest first. One that goes astray spoils the rest."""
+        kind, start = self._last[1].kind if self._last else "", self.shown
+        guesses = dict(self._guesses(target, *self._last)) if self._last and self.shown else {}
+        for name in sorted(guesses, key=lambda name: -self._luck[kind, name]):
+            if self._luck[kind, name] > -2 and self.shown and start:
+                is_fair, here = self.shown.leaves == start.leaves, self.here
+                await self.fire(guesses[name])
+                if self.here is target or (self.here is not here and await self._walk(target, most)):
+                    self._luck[kind, name] = min(self._luck[kind, name] + 1, 3)
+                    return True
+                self._luck[kind, name] -= is_fair
+        return await self._walk(target, most)
+
     async def _walk(self, target: State, most: int) -> bool:
         steps = self._graph.way(self.here, target, most) if self.here else None
         for step in steps or ():
             source = self.here
             assert source
-            if await self.fire(step) is None or self.here is not source.edges[step]:
-                del source.edges[step]  # It depends on something that the page does not show.
+            if await self.fire(step) is None or self.here is not source.edges[step.key][1]:
+                del source.edges[step.key]  # It depends on something that the page does not show.
                 return False
         return self.here is target
 
@@ -116,3 +124,7 @@ class Traveller:
                 yield "first", like[0]
         if source is target:
             yield "escape", Control("escape")
+        for above in target.lineage()[-2::-1]:
+            if key := next((each for each in above.entrances if each in present), None):
+                yield f"above {present[key].kind}", present[key]
+                break

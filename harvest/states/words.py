@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from itertools import groupby
 
 from harvest.states.snapshot import Leaf, common_ancestor
 
@@ -13,6 +12,7 @@ _UNSPACED = (
 """Scripts that set no spaces between words, or join particles to them. Each character is a word."""
 _MARKS = "\u0900-\u0963\u0966-\u0dff"
 _WORD = re.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])[^\W_]|[{_MARKS}])+")
+_SPACED = re.compile(rf"(?![{_UNSPACED}])[^\W_]")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200d]")
 _TERM = re.compile(r'["“„]([^"“”]*)["”“]|(\S+)')
@@ -32,15 +32,21 @@ def terms(query: str) -> list[str]:
 
 
 def whole_words(leaves: list[Leaf]) -> list[Leaf]:
-    """Leaves of text, with those joined that markup splits in the middle of a word."""
+    """The leaves of text, and between them each word that markup splits, as in `<b>H</b>ello`.
+
+    Neighbours such as two links may only look like one word, so both readings are kept.
+    """
     found: list[Leaf] = []
-    for _, line in groupby((leaf for leaf in leaves if leaf.line >= 0), lambda leaf: leaf.line):
-        found.append(next(line))
-        for leaf in line:
-            last = found[-1]
-            if last.text[-1].isalnum() and leaf.text[0].isalnum():
-                # Neighbours such as two links may only look like one word, so both readings are kept.
-                joined = last.text.split()[-1] + leaf.text.split()[0]
-                found.append(Leaf(common_ancestor([last.place, leaf.place]), joined, leaf.line))
-            found.append(leaf)
+    start = ""
+    for leaf in (each for each in leaves if each.line >= 0):
+        last = found[-1] if found else None
+        if last and last.line == leaf.line and _SPACED.match(last.text[-1]) and _SPACED.match(leaf.text[0]):
+            start = (
+                start if start and len(last.text.split()) == 1 else last.text.split()[-1][-LONGEST:]
+            ) + leaf.text.split()[0]
+            start = start[:LONGEST]
+            found.append(Leaf(common_ancestor([last.place, leaf.place]), start, leaf.line))
+        else:
+            start = ""
+        found.append(leaf)
     return found

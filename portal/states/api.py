@@ -1,4 +1,4 @@
-"""The JSON API of crawled applications. A crawl has the id of its job, whose routes show progress and delete it."""
+"""The JSON API of crawled applications. A crawl has the id of its job, which shows progress and deletes it."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""Crawls with a login. A worker could get the login only through the database, so they run in this process."""
+"""Crawls with a login. A worker could get it only through the database, so they run in this process."""
 
 import asyncio
 import threading

@@ -10,13 +10,21 @@ const RealDate = Date, realNow = performance.now.bind(performance);
 const timers = new Map(), rearming = new Set();
 let now = 0, began = 0, round = 0, lastTimer = 0, running = null, stirred = 0, reading = 0;
 
-const wall = () => RealDate.now() + now + (options.skew || 0);
+const wall = () => RealDate.now() + now + options.skew;
 window.Date = new Proxy(RealDate, {
   construct: (real, given, made) => Reflect.construct(real, given.length ? given : [wall()], made),
   apply: () => String(new RealDate(wall())),
   get: (real, name) => name === "now" ? wall : real[name],
 });
 performance.now = () => realNow() + now;
+
+// Chance repeats itself, so that a page which shuffles can be brought back to a state.
+let seed = options.seed;
+Math.random = () => {
+  let mixed = Math.imul((seed = seed + 0x6d2b79f5 | 0) ^ seed >>> 15, seed | 1);
+  mixed ^= mixed + Math.imul(mixed ^ mixed >>> 7, mixed | 61);
+  return ((mixed ^ mixed >>> 14) >>> 0) / 2 ** 32;
+};
 
 function arm(work, delay, given, interval) {
   delay = Math.max(Number(delay) || 0, interval || running ? 4 : 0);
@@ -99,8 +107,7 @@ async function advance() {
     await turn();
     const next = reading ? null : nextTimer();
     if (next && next[1].due > stop) {
-      if (!ran && !frames) now = next[1].due;
-      await frame();
+      if (!ran && !frames) now = next[1].due; else await frame();
       return false;
     }
     if (next) { run(next); ran++; continue; }

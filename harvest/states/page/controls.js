@@ -37,6 +37,16 @@ function rearranges({element, above}, label) {
     [...words, element.ariaLabel, above.line.slice(0, 60)].join(" "));
 }
 
+// A link to a heading that is shown already, as in #usage or #/guide?id=usage.
+function isAnchor(link) {
+  const [, route, id] = /^#(?:(.*)\?id=)?([^/?&]+)$/.exec(link.hash) ?? [];
+  const here = !route || route === (location.hash.slice(1).split("?")[0] || "/");
+  try {
+    const target = here && link.pathname === location.pathname && document.getElementById(decodeURIComponent(id));
+    return Boolean(target && target !== link && target.checkVisibility());
+  } catch { return false; }
+}
+
 function eventsAt(entry, outermost) {
   const {element, above} = entry, sure = eventsOf(element), around = above?.passes ?? outermost;
   const delegated = [...around.delegated, ...delegatedBy(element)];
@@ -60,8 +70,8 @@ function readControls(shown) {
     events: new Set(outer.flatMap(each => [...eventsOf(each)])), delegated: outer.flatMap(delegatedBy), inside: false,
   };
   const never = new Set(options.never.flatMap(matching));
-  const add = (entry, event, label, more) => {
-    const kind = `${event} ${entry.kind}.${nameOf(entry.element)}`, name = `${kind} ${label}`;
+  const add = (entry, event, label, more, sort) => {
+    const kind = `${event} ${entry.kind}.${sort || nameOf(entry.element)}`, name = `${kind} ${label}`;
     counts.set(name, (counts.get(name) ?? 0) + 1);
     found.push({entry, name, kind, event, label, place: entry.place, ...more});
   };
@@ -81,8 +91,9 @@ function readControls(shown) {
     const leads = /^https?:/.test(href) && !/^#?$/.test(link.getAttribute("href"));
     for (const [event, guess] of events) {
       if (event === "click" && href && !href.startsWith("javascript:") && link.origin !== location.origin) continue;
+      const direct = leads && event === "click" && link === element, anchor = direct && isAnchor(link);
       const label = labelOf(entry), late = rearranges(entry, leads ? "" : label);
-      add(entry, event, label, {guess, late, href: leads && event === "click" && link === element ? href : ""});
+      add(entry, event, label, {guess: guess || anchor, late, href: direct ? href : ""}, anchor ? "anchor" : "");
     }
     if (entry.scrolls && above && (watchesScrolling || eventsOf(element).has("scroll"))) add(entry, "scroll", "");
   }

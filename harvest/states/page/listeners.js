@@ -36,13 +36,14 @@ Element.prototype.attachShadow = function (how) {
 function eventsOf(target) {
   const own = Object.keys(target === window ? {} : target);
   // React listens for everything at its root, and keeps the real handlers beside each element.
-  const found = new Set(own.some(name => name.startsWith("_reactListening")) ? [] : heard.get(target));
+  const isRoot = own.some(name => name.startsWith("_reactListening"));
+  const found = new Set(isRoot ? [] : heard.get(target));
   const props = target[own.find(name => /^__react(Props|EventHandlers)/.test(name))];
   for (const name in props ?? {}) {
     const event = props[name] && name.startsWith("on") && EVENTS[name.slice(2).toLowerCase()];
     if (event) found.add(event);
   }
-  if (!props) for (const [name, event] of HANDLERS) if (target[name]) found.add(event);
+  if (!props && !isRoot) for (const [name, event] of HANDLERS) if (target[name]) found.add(event);
   return found;
 }
 
