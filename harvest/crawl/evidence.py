@@ -73,12 +73,19 @@ class Evidence:
         whole = self.outcomes[wide]
         needed = min(ENOUGH, max(1, len(whole.records) // 2))
         free = [(place, factor) for place, factor in enumerate(self.space.factors) if place not in settled]
+        known = len(frozenset().union(*(outcome.records for outcome in self.outcomes.values())))
         for place, factor in free:
             alike = 0
-            for level in factor.levels if factor.doubtful else ():
-                if alike < 2 and level != wide[place] and self._seen_with(place, level) < needed:
+            for level in dict.fromkeys((factor.levels[-1], *factor.levels)) if factor.doubtful else ():
+                if (
+                    alike < 2
+                    and level != wide[place]
+                    and self._seen_with(place, level) <= min(ENOUGH, known // 2)
+                ):
                     outcome = await self.ask(changed(wide, place, level), wide)
-                    alike += outcome.skimmed or (outcome.records == whole.records and bool(whole.records))
+                    alike += outcome.skimmed or (
+                        outcome.records == whole.records and len(whole.records) >= 10
+                    )
                     yield outcome
         if len(whole.records) % 5:
             return

@@ -12,7 +12,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from harvest.crawl.evidence import ENOUGH, Evidence, Outcome, Reply
+from harvest.crawl.evidence import ENOUGH, PROBES, Evidence, Outcome, Reply
 from harvest.crawl.space import Level, Query, changed, differences, product
 
 SCATTERED = 200
@@ -202,10 +202,12 @@ class Planner:
 
     async def _probe(self) -> bool:
         whole = [query for query in self._covers if query == self._planned_for(query)]
-        largest = max(whole, key=lambda query: len(self._outcomes[query].records))
-        async for outcome in self._evidence.probes(largest, self._enumerated | self._settled):
-            if self._refutes(outcome) and await self._revise():
-                return True
+        whole.sort(key=lambda query: -len(self._outcomes[query].records))
+        is_sparse = len(self._outcomes[whole[0]].records) < ENOUGH // 4
+        for wide in whole[: PROBES if is_sparse else 1]:
+            async for outcome in self._evidence.probes(wide, self._enumerated | self._settled):
+                if self._refutes(outcome) and await self._revise():
+                    return True
         return False
 
     async def _cover(self, query: Query) -> frozenset[int]:
