@@ -27,10 +27,11 @@ class Choice:
 
     @classmethod
     def of(cls, page: Page, layout: Layout, model: Model) -> "Choice":
-        """The model is too kind to pop-ups, and to the reviews and suggestions that outweigh a product."""
+        """The model is too kind to pop-ups and menus, and to the reviews that outweigh a product."""
         evidence = Evidence(page, layout)
         facts = evidence.facts
         chances = model.chances(evidence) * np.where(evidence.within("overlay"), 0.5, 1)
+        chances *= np.where(evidence.within("nav", "footer", "filter", "related"), 0.8, 1)
         if facts["og_product"] or facts["address_product"] or 0 < facts["declares_product"] < 3:
             chances *= np.where(evidence.within("review", "related"), 0.6, 1)
         chances *= [not _is_data(block) for block in layout.blocks]

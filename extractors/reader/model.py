@@ -13,7 +13,7 @@ from extractors.reader.forest import Forest
 from extractors.reader.network import Network, Spans, chance_of
 from extractors.reader.tree import Array
 
-_SURE = 5
+_SURE = 7
 """Where the log of the network's odds is beyond this, the forest is not asked."""
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
