@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-_N = r"(\d{1,3}(?:[,.'\s]\d{3}){1,3}(?!\d)|\d{1,12})"
+_N = r"((?!(?<=\d\s)\d+\s)\d{1,3}(?:[,.'\s]\d{3}){1,3}(?!\d)|\d{1,12})"
+"""In "3 4 5 500 items" the 5 ends a pager, and is no thousands."""
 _START = r"(?<![\d.,:/$€£-])"
 _TO = r"\s*(?:[-–—~～〜]|\.\.\.?|to|through|thru|bis|à|au|al?|até|tot|t/m|till?|по|do|až|至|到|から)\s*"
 _WORD = r"(?:[^\W\d]{1,20}\.?\s*)"
