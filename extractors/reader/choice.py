@@ -95,7 +95,7 @@ def bar(chances: Array, sizes: Array) -> float:
     """
     order = np.argsort(-chances)
     found = np.cumsum((chances * sizes)[order])
-    return float(_BAR * np.max(found / (np.cumsum(sizes[order]) + found[-1])))
+    return float(min(_BAR * np.max(found / (np.cumsum(sizes[order]) + found[-1])), chances.max()))
 
 
 def _is_data(block: Block) -> bool:

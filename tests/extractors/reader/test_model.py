@@ -5,6 +5,7 @@ import pytest
 
 from extractors.blocks import Layout
 from extractors.page import Page
+from extractors.reader.choice import bar
 from extractors.reader.evidence import Evidence
 from extractors.reader.model import load_model
 from extractors.reader.network import Spans
@@ -22,6 +23,11 @@ def evidence():
 def test_words_ignore_case_and_the_value_of_digits():
     first, second, third = map(Bags.of(["Route 66, NORTH", "route 12 north", "渡轮"]).of_text, range(3))
     assert first.tolist() == second.tolist() and len(set(first)) == 3 and len(set(third)) == 2
+
+
+@pytest.mark.parametrize("chances", [[0.01, 0.01], [0.9, 0.1], [0.0, 0.0]])
+def test_the_likeliest_block_always_clears_the_bar(chances):
+    assert bar(np.array(chances), np.array([10.0, 10.0])) <= max(chances)
 
 
 def test_a_block_hears_the_mean_of_its_kind(evidence):
