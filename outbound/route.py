@@ -7,6 +7,7 @@ import ssl
 import time
 from base64 import b64encode
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -19,6 +20,8 @@ from outbound.destinations import Destinations
 
 CONNECT_SECONDS = 20
 RESOLVED_SECONDS = 20
+_RESOLVERS = ThreadPoolExecutor(64)
+"""Look-ups are slow on a slow link, and asyncio's few threads have other work."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,8 @@ async def _resolve(host: str, port: int) -> Sequence[aiohappyeyeballs.AddrInfoTy
     known = _resolved(host, port, period)
     if not known:
         try:
-            known[:] = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+            look_up = _RESOLVERS.submit(socket.getaddrinfo, host, port, type=socket.SOCK_STREAM)
+            known[:] = await asyncio.wrap_future(look_up)
         except UnicodeError as error:
             raise socket.gaierror(socket.EAI_NONAME, "not a valid host name") from error
     return list(known)

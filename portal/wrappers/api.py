@@ -1,7 +1,7 @@
 """The JSON API of wrappers and plans."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
@@ -9,16 +9,17 @@ from urllib.parse import quote
 from fastapi import APIRouter, HTTPException, Path, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from extractors.wrappers import Wrapper, WrapperError, apply_wrapper, parse_page, read_wrapper
+from extractors.wrappers import Wrapper, WrapperError, read_wrapper
 from extractors.wrappers.files import LARGEST_FILE
-from extractors.wrappers.learning import Example, learn_wrapper
 from extractors.wrappers.showing import without_examples
 from harvest.plans.filling import settle
 from harvest.plans.job import Run
 from harvest.plans.model import Plan, PlanError, read_plan
+from pipeline import wrapper_tasks
 from pipeline.faults import describe
 from pipeline.preferences import Preferences
 from pipeline.tables import Attached, typed_pages
+from pipeline.workers import WorkError
 from portal.jobs.api import JobView, Submit
 from portal.services import Services
 from portal.web import CHANGES, Asking, Owner, Running
@@ -70,19 +71,29 @@ def explained() -> Iterator[None]:
 
 
 @router.post("/wrappers/learn", dependencies=CHANGES, response_model_exclude_defaults=True)
-def learn(asked: Learning) -> Wrapper:
+async def learn(asked: Learning, services: Running) -> Wrapper:
     """A wrapper from pages and example values. Nothing is stored."""
-    examples = [Example(parse_page(each.html), each.url, each.values) for each in asked.examples]
-    with explained():
-        return learn_wrapper(examples, asked.repair)
+    examples = [(each.html, each.url, each.values) for each in asked.examples]
+    return await _outcome(services.pipeline.others.run(wrapper_tasks.learn, examples, asked.repair))
 
 
 @router.post("/wrappers/apply", dependencies=CHANGES)
-def apply(asked: Applying) -> dict[str, Any]:
+async def apply(asked: Applying, services: Running) -> dict[str, Any]:
     """`data`, shaped like the example, and the names of the fields that are `missing`."""
+    return await _outcome(
+        services.pipeline.others.run(wrapper_tasks.apply, asked.wrapper, asked.html, asked.url)
+    )
+
+
+async def _outcome[T](work: Awaitable[T | WrapperError]) -> T:
+    try:
+        result = await work
+    except WorkError as error:
+        raise HTTPException(503, f"The page could not be read: {error}.") from None
     with explained():
-        result = apply_wrapper(asked.wrapper, parse_page(asked.html), asked.url)
-    return {"data": result.data, "missing": result.missing}
+        if isinstance(result, WrapperError):
+            raise result
+    return result
 
 
 @router.post("/plans/run", dependencies=CHANGES, status_code=202)

@@ -1,0 +1,24 @@
+"""Learning and applying wrappers in a worker process. A `WrapperError` is returned, to arrive whole."""
+
+from typing import Any
+
+from extractors.wrappers import Wrapper, WrapperError, apply_wrapper, parse_page
+from extractors.wrappers.learning import Example, learn_wrapper
+
+
+def learn(examples: list[tuple[str, str, Any]], repair: Wrapper | None) -> Wrapper | WrapperError:
+    """Each example is a page, its address and its values."""
+    try:
+        return learn_wrapper(
+            [Example(parse_page(html), url, values) for html, url, values in examples], repair
+        )
+    except WrapperError as error:
+        return error
+
+
+def apply(wrapper: Wrapper, html: str, url: str) -> dict[str, Any] | WrapperError:
+    try:
+        result = apply_wrapper(wrapper, parse_page(html), url)
+    except WrapperError as error:
+        return error
+    return {"data": result.data, "missing": result.missing}
