@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from extractors.ads.blocker import Blocker
 from extractors.document import HTML
+from extractors.maps.entry import overview_settings
 from extractors.needs import FEW_LETTERS
 from extractors.settings import Settings
 from outbound.browser import Browser
@@ -53,7 +54,8 @@ class Shells:
     ) -> Result:
         """What `rewrite` makes of a page, or of what its scripts build if it cannot do without them."""
         result = await rewrite(body)
-        is_shell = body.media_type == HTML and "scripts" in settings.filters and _kept_scripts(result)
+        scriptless = "scripts" in (overview_settings(settings) or settings).filters
+        is_shell = body.media_type == HTML and scriptless and _kept_scripts(result)
         # The result of a POST is not `proxied`.
         may_render = is_shell and settings.proxied and not has_credentials(request)
         if not may_render or not self.browser.available or self.browser.busy:

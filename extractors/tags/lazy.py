@@ -5,6 +5,7 @@ import re
 from turbohtml import Element
 
 from extractors.page import Page
+from extractors.pictures.srcset import candidates, smallest_fitting
 from extractors.tags.links import is_web
 
 _LATE_SOURCE = re.compile(r"(data-)?(.*-)?(lazy|src|original|echo|url|lazyload|lazysrc|original-?src)(-src)?")
@@ -13,8 +14,6 @@ _LATE_BACKGROUND = ("data-bg", "data-background", "data-background-image", "data
 _PICTURE_FILE = re.compile(r"""(?:url\(["']?)?([^\s"'()\\]*/[^\s"'()\\/]+)(?:["']?\))?""")
 _NOT_SHOWN = re.compile("fallback|error|hover|zoom|large|full|pin|share|href|link|mask|placeholder")
 _LAZY_CLASS = re.compile(r"lazy(-?load(ing)?)?|lazy-hidden|js-lazy.*|b-lazy|lozad", re.IGNORECASE)
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|\s+([^,]*),?|$)")
-_WIDTH = re.compile(r"(\d{1,6}(?:\.\d+)?)([wx])", re.ASCII)
 
 
 def resolve_lazy(page: Page) -> None:
@@ -33,13 +32,8 @@ def best_source(image: Element, width: int) -> str:
     source = image.attr("src") or ""
     if not offers and not is_web(source) and (picture := image.closest("picture")):
         offers = next((found for s in picture.select("source") if (found := s.attr("srcset"))), "")
-    choices = []
-    for url, descriptor in _CANDIDATE.findall(offers):
-        size = _WIDTH.match(descriptor)
-        wide = width if size is None else float(size[1]) * (width if size[2] == "x" else 1)
-        if is_web(url):
-            choices.append((wide < width, abs(wide - width), url))
-    return min(choices)[2] if choices else source
+    choices = [offer for offer in candidates(offers) if is_web(offer.url)]
+    return smallest_fitting(choices, width, 1).url if choices else source
 
 
 def _drop_twin(fallback: Element) -> None:
