@@ -45,7 +45,7 @@ class Rank(IntEnum):
 class Why(Enum):
     """For each, how often every fruitless outcome may be met before the like of the task are dropped."""
 
-    FIRST = (100, 100, 60)
+    FIRST = (100, 100, 25)
     GUESS = (6, 10, 3)
     LATE = (2, 2, 3)
     RELATED = (10, 3, 3)
@@ -81,6 +81,8 @@ class Agenda:
         self.spared = self.cut_short = 0
         self.avoided: set[str] = set()
         """Labels of controls that seem to change something on the site."""
+        self.broken: set[str] = set()
+        """Keys of controls that hung the page."""
         self._heap: list[tuple[Rank, int, int, Task]] = []
         self._by_state: defaultdict[State, list[Task]] = defaultdict(list)
         self._order = count()
@@ -117,7 +119,7 @@ class Agenda:
         around = f"{common_ancestor(list(changed))}/" if changed else "-"
         again = by and _same(by.control, controls)
         for control in sorted(controls, key=lambda each: each is again):
-            if not control.href and control.event == "click" and _DANGEROUS.fullmatch(control.label):
+            if not control.opens and control.event == "click" and _DANGEROUS.fullmatch(control.label):
                 self.avoided.add(control.label)
                 continue
             own = (
@@ -203,8 +205,9 @@ class Agenda:
             task.control.guess or task.control.event != "click"
         )
         new_link = task.why is Why.FIRST and task.control.href
-        if not new_link and (
-            self._spent[task.account] > 0.999 or (idle and not self._reach[task.control.kind])
+        if task.control.key in self.broken or (
+            not new_link
+            and (self._spent[task.account] > 0.999 or (idle and not self._reach[task.control.kind]))
         ):
             self.drop(task)
             self.spared += 1

@@ -78,12 +78,13 @@ class Driver:
             except FETCH_ERRORS as error:
                 raise AbsentError(str(error) or "it did not answer in time") from None
             if "html" not in await self._ask("document.contentType"):
-                raise AbsentError("it is not a web page")
+                raise AbsentError(_refusal(status) if status >= 400 else "it is not a web page")
             snapshot = await self._settled(lexical=True)
             if self._login and await self._log_in(self._login):
                 return await self._settled(lexical=True)
-            if status >= 400 and len(snapshot.controls) < 5:
-                raise AbsentError(f"it answers {status}" + (", and wants a login" if status == 401 else ""))
+            # Static hosts serve an application's deep addresses as their page for 404.
+            if status >= 400 and (status != 404 or len(snapshot.controls) < 5):
+                raise AbsentError(_refusal(status))
             return snapshot
         finally:
             self._gate.loading = False
@@ -240,6 +241,10 @@ async def open_driver(
 def _source() -> str:
     folder = Path(__file__).with_name("page")
     return "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+
+
+def _refusal(status: int) -> str:
+    return f"it answers {status}" + (", and wants a login" if status == 401 else "")
 
 
 def _reason(error: Error, gate: Gate) -> str:

@@ -36,7 +36,8 @@ class Explorer:
         if not self._graph.states:
             second = await self.traveller.fire(load)
             assert second
-            self._graph.mask(self._graph.sameness.differences(first, second))
+            moved = self._graph.sameness.differences(first, second)
+            self._graph.mask([each for each in moved if any(map(str.isdigit, each[1] + each[2]))])
             state = self.traveller.here = self.keep(second, None, [load], News.TEXT)
             self._agenda.add(state, second.controls, set(), None)
 
@@ -99,7 +100,7 @@ class Explorer:
     ) -> State:
         """With `whole`, all its text counts as first shown here."""
         sameness = self._graph.sameness
-        fresh = set(sameness.lines(snapshot) if whole else sameness.unseen(snapshot))
+        fresh = set(sameness.lines(snapshot)) if whole else sameness.fresh(snapshot)
         state = self._graph.add(snapshot, parent, steps, news)
         self._journal.state(state, snapshot, fresh)
         return state
@@ -121,23 +122,32 @@ class Explorer:
 
     async def _see_through(self, task: Task, after: Snapshot) -> State | None:
         """The known state that `after` is but for a counter, a clock or a random word."""
-        sameness = self._graph.sameness
-        like = self._graph.resembling(after)
-        suspects = sameness.differences(self._graph.snapshot(like), after) if like else []
-        places = {place for place, _, _ in suspects}
-        if not 0 < len(suspects) <= FEW:
+        places = self._suspects(after)
+        if not places:
             return None
-        if not places <= self._meaningful:
+        if not places <= self._repeatable:
+            await self._mask_noise([*task.state.path(), task.control], after)
+            places = self._suspects(after)
+            self._repeatable |= places
+        if len(places) <= FEW and not places <= self._meaningful:
             await self._mask_counters(task, after, places)
-        if not (places <= self._repeatable or self._graph.find(after)):
-            self._driver.shake(chance=True)
-            again = await self.traveller.replay([*task.state.path(), task.control])
-            if again and sameness.outline(again) == sameness.outline(after):
-                self._graph.mask([each for each in sameness.differences(after, again) if each[0] in places])
-            if not self._graph.find(after):
-                self._repeatable |= places
         self.traveller.here = self._graph.find(self.traveller.shown or after)
         return self._graph.find(after)
+
+    def _suspects(self, after: Snapshot) -> set[str]:
+        """The places in whose digits alone it differs from a known state."""
+        like = None if self._graph.find(after) else self._graph.resembling(after)
+        differences = self._graph.sameness.differences(self._graph.snapshot(like), after) if like else []
+        return {place for place, _, _ in differences}
+
+    async def _mask_noise(self, path: list[Control], after: Snapshot) -> None:
+        """What differs between two replays of one path, one of them shaken, moves by itself."""
+        self._driver.shake(chance=True)
+        shaken = await self.traveller.replay(path)
+        if shaken and self._graph.sameness.differences(after, shaken):
+            calm = await self.traveller.replay(path)
+            if calm and self._graph.sameness.outline(calm) == self._graph.sameness.outline(shaken):
+                self._graph.mask(self._graph.sameness.differences(calm, shaken))
 
     async def _mask_counters(self, task: Task, after: Snapshot, places: set[str]) -> None:
         """A counter moves on by one with each event, and nothing comes of it, as it would in a calendar."""

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from cachetools import LRUCache
 
+from harvest.jobs.job import Question
 from harvest.jobs.polite import FetchError
 from harvest.states.login import Login
 from harvest.states.order import Order
@@ -94,7 +95,7 @@ class Gate:
                 raise OSError(str(error).rstrip(".")) from None
             self._block(request, "robots.txt" if "robots.txt" in str(error) else "refused")
             return None
-        except BaseException as error:
+        except (Question, Exception) as error:
             self.stop = error
             return None
         finally:

@@ -87,6 +87,7 @@ class _Crawl:
                     await self._journal.save(now=True)
                 why = str(error) or "it did not answer in time"
                 raise JobError(f"Cannot explore {self._order.url}: {why.rstrip('.')}.") from None
+            self._agenda.broken.add(self._task.control.key)
             self._give_up(explorer, self._task)
             return False
         return True

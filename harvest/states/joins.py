@@ -16,7 +16,7 @@ def disagrees(snapshot: Snapshot) -> bool:
 
 
 def joined_paths(graph: Graph, rule: int) -> Iterator[tuple[State, list[Control]]]:
-    """A state that shows the left side, and the steps from it that should bring the right side to agree."""
+    """A state that varies one side, and the steps from it that should bring the other side to agree."""
     lefts: list[State] = []
     rights: dict[str, list[State]] = {}
     kinds: tuple[set[str], set[str]] = set(), set()
@@ -33,11 +33,15 @@ def joined_paths(graph: Graph, rule: int) -> Iterator[tuple[State, list[Control]
         if not state.parent or state.steps[-1].kind in kinds[1]:
             for value in set(right):
                 rights.setdefault(value, []).append(state)
-    for state in lefts:
-        values = graph.snapshot(state).values[rule][0]
-        for partner in dict.fromkeys(each for value in values for each in rights.get(value, ())):
-            if partner is not state and (steps := partner.path()[1:]):
-                yield state, steps
+    pairs = {
+        tuple(sorted((state, partner), key=lambda each: (each.depth, each.number)))
+        for state in lefts
+        for value in graph.snapshot(state).values[rule][0]
+        for partner in rights.get(value, ())
+    }
+    for near, far in sorted(pairs, key=lambda pair: (pair[1].number, pair[0].number)):
+        if near is not far and (steps := near.path()[1:]):
+            yield far, steps
 
 
 def discarded(graph: Graph) -> list[State]:

@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"(?<![^\W_])\d+(?![^\W_])")
 _WITH_DIGIT = re.compile(r"\b(?=[^\W\d]*+\d)\w++")
 _TOKEN = re.compile(r"([\w-]+)")
 _INDEX = re.compile(r"\[\d+\]")
+_HEADING = re.compile(r"/h[1-6]\[")
 _LONGEST = 400
 
 type Difference = tuple[str, str, str]
@@ -36,6 +37,7 @@ class Sameness:
         """Patterns of the texts that move by themselves, by their places without indexes."""
         self._lines: set[int] = set()
         self._shapes: set[int] = set()
+        self._headings: set[int] = set()
 
     def fingerprint(self, snapshot: Snapshot) -> bytes:
         return _digest(snapshot, [leaf.text for leaf in self._masked(snapshot)])
@@ -63,6 +65,11 @@ class Sameness:
         """Its lines that no remembered state has. Pictures count as lines, with negative numbers."""
         return {at: line for at, line in self.lines(snapshot).items() if hash(line) not in self._lines}
 
+    def fresh(self, snapshot: Snapshot) -> set[int]:
+        """The lines for which a search should lead here: unseen ones, and headings that were none before."""
+        headings = {leaf.line for leaf in _headings(snapshot) if hash(leaf.text) not in self._headings}
+        return set(self.unseen(snapshot)) | headings
+
     def news(self, snapshot: Snapshot) -> News:
         unseen = set(self.unseen(snapshot).values())
         if len(unseen) > FEW or any(hash(_shape(line)) not in self._shapes for line in unseen):
@@ -70,6 +77,7 @@ class Sameness:
         return News.NUMBERS if unseen else News.NONE
 
     def remember(self, snapshot: Snapshot) -> None:
+        self._headings.update(hash(leaf.text) for leaf in _headings(snapshot))
         for line in self.unseen(snapshot).values():
             self._lines.add(hash(line))
             self._shapes.add(hash(_shape(line)))
@@ -96,6 +104,10 @@ def counts(first: str, second: str, third: str) -> bool:
     rows = zip(*(map(int, _NUMBER.findall(text)) for text in texts), strict=True)
     steps = [(two - one, three - two) for one, two, three in rows if not one == two == three]
     return len(steps) == 1 and steps[0] in ((1, 1), (-1, -1))
+
+
+def _headings(snapshot: Snapshot) -> list[Leaf]:
+    return [leaf for leaf in snapshot.leaves if _HEADING.search(leaf.place)]
 
 
 def _shape(text: str) -> str:

@@ -35,6 +35,8 @@ class Control:
     """Whether only something around the element is known to listen."""
     late: bool = False
     """Whether it seems only to rearrange."""
+    opens: bool = False
+    """Whether it is a link, a tab or a fold, whose words are a title and not an order."""
 
 
 class Leaf(NamedTuple):

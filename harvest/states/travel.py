@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 
 from harvest.states.driver import Driver
 from harvest.states.graph import Graph, State
-from harvest.states.sameness import FEW
 from harvest.states.snapshot import Control, Snapshot
 
 LOAD_COSTS = 6
@@ -64,16 +63,12 @@ class Traveller:
         if await self.fire(path[0]) and (self.here is target or await self._walk(target, len(path) - 2)):
             return True
         shown = await self.replay(path if self.here is not target.lineage()[0] else path[1:])
-        if shown and self.here is not target:
-            # The same path gave other words. If they are few, they move by themselves.
-            differences = self._graph.sameness.differences(self._graph.snapshot(target), shown)
-            if len(differences) <= FEW and self._graph.resembling(shown):
-                self._graph.mask(differences)
-            self.here = target
+        if shown:
+            self.here = target  # Even if it shows something else today, this is as near as one gets.
         return shown is not None
 
     async def _guess(self, target: State, most: int) -> bool:
-        """Try what usually undoes the last event, the luckiest first. One that goes astray spoils the rest."""
+        """Try what may undo the last event, luckiest first. One that goes astray spoils the rest."""
         kind, start = self._last[1].kind if self._last else "", self.shown
         guesses = dict(self._guesses(target, *self._last)) if self._last and self.shown else {}
         for name in sorted(guesses, key=lambda name: -self._luck[kind, name]):
@@ -105,9 +100,8 @@ class Traveller:
             yield "leave", Control("leave")
         if (undoer := self._undoers.get(last.kind)) and undoer.key in present:
             yield "undo", undoer
-        for key, entrance in list(target.entrances.items())[:2]:
-            if key in present:
-                yield f"enter {entrance.kind}", entrance
+        entrances = [present[key] for key in target.entrances if key in present]
+        yield from [("sibling", each) for each in entrances if each.kind == last.kind][:1]
         if wanted.url != self.shown.url and target.lineage()[0] is (source or target).lineage()[0]:
             yield "route", Control("route", href=wanted.url)
         if source is target:
@@ -122,6 +116,7 @@ class Traveller:
             yield "again", last
             if like and like[0].key != last.key:
                 yield "first", like[0]
+        yield from [(f"enter {each.kind}", each) for each in entrances if each.kind != last.kind][:2]
         if source is target:
             yield "escape", Control("escape")
         for above in target.lineage()[-2::-1]:

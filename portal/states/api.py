@@ -1,4 +1,4 @@
-"""The JSON API of crawled applications. A crawl has the id of its job, which shows progress and deletes it."""
+"""The JSON API of crawled applications. A crawl has the id of its job, and is deleted with it."""
 
 from typing import Annotated, Any
 

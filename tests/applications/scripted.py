@@ -28,6 +28,18 @@ PACKAGES = (
     "vue@3",
     "vue-router@4",
 )
+NAMES = (
+    "docsify",
+    "datatables",
+    "news",
+    "bootstrap",
+    "vue",
+    "react",
+    "jstree",
+    "tabulator",
+    "reveal",
+    "swagger",
+)
 NEWS = Path(__file__).with_name("news")
 SCRIPTS = {
     "jquery": "jquery/dist/jquery.min.js",
@@ -96,14 +108,16 @@ class Scripted(Origin):
         )
         return (
             f"{self._use('docsify/dist/themes/core.min.css')}<body><div id=app></div>"
-            f"<script>$docsify = {{name: 'Manual', loadSidebar: true, subMaxLevel: 2}}</script>{self._use('docsify/dist/docsify.min.js')}"
+            f"<script>$docsify = {{name: 'Manual', loadSidebar: true, subMaxLevel: 2}}</script>"
+            f"{self._use('docsify/dist/docsify.min.js')}"
         )
 
     def _datatables(self):
         self._json("/rows.json", {"data": self._rows(500)})
         files = ("datatables.net-dt/css/dataTables.dataTables.min.css", "datatables.net/js/dataTables.min.js")
         return (
-            f"{self._use(SCRIPTS['jquery'], *files)}<table id=t><thead><tr><th>No<th>Name<th>City<th>Age</table>"
+            f"{self._use(SCRIPTS['jquery'], *files)}"
+            "<table id=t><thead><tr><th>No<th>Name<th>City<th>Age</table>"
             "<script>new DataTable('#t', {ajax: '/rows.json', pageLength: 25})</script>"
         )
 
@@ -113,47 +127,52 @@ class Scripted(Origin):
             [dict(zip(("no", "name", "city", "age"), row, strict=True)) for row in self._rows(300)],
         )
         files = ("tabulator-tables/dist/css/tabulator.min.css", "tabulator-tables/dist/js/tabulator.min.js")
-        return f"{self._use(*files)}<div id=t></div><script>new Tabulator('#t', {{ajaxURL: '/rows.json', autoColumns: true, height: 400}})</script>"
+        return f"""{self._use(*files)}<div id=t></div><script>
+            new Tabulator('#t', {{ajaxURL: '/rows.json', autoColumns: true, height: 400}})</script>"""
 
     def _bootstrap(self):
         def toggle(kind, target, label):
-            return f'<button class="btn nav-link" data-bs-toggle={kind} data-bs-target=#{target}>{label}</button>'
+            return f'<button class="btn" data-bs-toggle={kind} data-bs-target=#{target}>{label}</button>'
 
-        tabs = "".join(toggle("tab", f"t{n}", f"Tab {n}") for n in range(4)).replace(
-            "nav-link", "nav-link active", 1
-        )
+        tabs = "".join(toggle("tab", f"t{n}", f"Tab {n}") for n in range(4))
         folds = "".join(
-            f"<div>{toggle('collapse', f'c{n}', f'Question {n}')}<div id=c{n} class=collapse>{self._word()}</div></div>"
+            f"""<div>{toggle("collapse", f"c{n}", f"Question {n}")}
+                <div id=c{n} class=collapse>{self._word()}</div></div>"""
             for n in range(8)
         )
         panes = "".join(
-            f'<div id=t{n} class="tab-pane fade {"" if n else "show active"}">{self._word()}{folds if n == 2 else ""}</div>'
+            f"""<div id=t{n} class="tab-pane fade {"" if n else "show active"}">
+                {self._word()}{folds if n == 2 else ""}</div>"""
             for n in range(4)
         )
         modals = "".join(
-            f"{toggle('modal', f'm{n}', f'Offer {n}')}<div id=m{n} class='modal fade'><div class=modal-dialog><div class=modal-content>"
-            f"{self._word()}<button class=btn-close data-bs-dismiss=modal aria-label=Close></button></div></div></div>"
+            f"""{toggle("modal", f"m{n}", f"Offer {n}")}<div id=m{n} class="modal fade">
+                <div class=modal-dialog><div class=modal-content>{self._word()}
+                <button class=btn-close data-bs-dismiss=modal aria-label=Close></button></div></div></div>"""
             for n in range(4)
         )
         slides = "".join(
             f'<div class="carousel-item {"" if n else "active"}">{self._word()}</div>' for n in range(5)
         )
-        return (
-            f"{self._use('bootstrap/dist/css/bootstrap.min.css')}<div class='nav nav-tabs' role=tablist>{tabs}</div>"
-            f"<div class=tab-content>{panes}</div>{modals}<div id=s class='carousel slide' data-bs-ride=carousel>"
-            f"<div class=carousel-inner>{slides}</div><button data-bs-target=#s data-bs-slide=next>On</button></div>"
-            f"<div class=dropdown><button data-bs-toggle=dropdown>Menu</button><div class=dropdown-menu>{self._word()}</div></div>"
-            f"<span id=tip title={self._word()}>Hint</span>{self._use('bootstrap/dist/js/bootstrap.bundle.min.js')}"
-            "<script>new bootstrap.Tooltip('#tip')</script>"
-        )
+        return f"""{self._use("bootstrap/dist/css/bootstrap.min.css")}
+            <div class="nav nav-tabs" role=tablist>{tabs.replace("btn", "btn active", 1)}</div>
+            <div class=tab-content>{panes}</div>{modals}
+            <div id=s class="carousel slide" data-bs-ride=carousel><div class=carousel-inner>{slides}</div>
+            <button data-bs-target=#s data-bs-slide=next>On</button></div>
+            <div class=dropdown><button data-bs-toggle=dropdown>Menu</button>
+            <div class=dropdown-menu>{self._word()}</div></div><span id=tip title={self._word()}>Hint</span>
+            {self._use("bootstrap/dist/js/bootstrap.bundle.min.js")}
+            <script>new bootstrap.Tooltip('#tip')</script>"""
 
     def _vue(self):
         for n in range(12):
             self._json(
                 f"/api/{n}", {"text": self._word(f"Product {n}"), "review": self._word(f"Product {n}")}
             )
-        return f"""<div id=app></div>{self._use(SCRIPTS["vue"], "vue-router/dist/vue-router.global.prod.js")}<script>
-            const List = {{template: `<p v-for="n in 4"><router-link :to="'/item/' + ($route.params.shelf * 4 + n - 1)">
+        return f"""<div id=app></div>
+            {self._use(SCRIPTS["vue"], "vue-router/dist/vue-router.global.prod.js")}<script>
+            const List = {{template: `<p v-for="n in 4">
+              <router-link :to="'/item/' + ($route.params.shelf * 4 + n - 1)">
               Thing {{{{$route.params.shelf * 4 + n}}}}</router-link></p>`}};
             const Item = {{data: () => ({{item: {{}}, open: false}}),
               async created() {{ this.item = await (await fetch('/api/' + this.$route.params.id)).json() }},
@@ -163,7 +182,8 @@ class Scripted(Origin):
               {{path: '/item/:id', component: Item}}];
             Vue.createApp({{template: `<nav><router-link v-for="(name, n) in ['Tools', 'Toys', 'Tents']"
               :to="'/shelf/' + n">{{{{name}}}} </router-link></nav><router-view/>`}})
-              .use(VueRouter.createRouter({{history: VueRouter.createWebHashHistory(), routes}})).mount('#app')</script>"""
+              .use(VueRouter.createRouter({{history: VueRouter.createWebHashHistory(), routes}}))
+              .mount('#app')</script>"""
 
     def _react(self):
         folders = {
@@ -174,12 +194,16 @@ class Scripted(Origin):
         return f"""<div id=root></div>{self._use(*files)}<script>
             const h = React.createElement;
             function Mail() {{
-              const [all, setAll] = React.useState({{}}), [[folder, page, open], go] = React.useState(['Inbox', 0, -1]);
+              const [all, setAll] = React.useState({{}});
+              const [[folder, page, open], go] = React.useState(['Inbox', 0, -1]);
               React.useEffect(() => void fetch('/mail').then(got => got.json()).then(setAll), []);
               return h('div', null,
-                h('div', null, Object.keys(all).map(name => h('b', {{onClick: () => go([name, 0, -1])}}, name + ' '))),
-                h('div', null, (all[folder] ?? []).slice(page * 3, page * 3 + 3).map(([subject, body], n) => h('div',
-                  {{onDoubleClick: () => go([folder, page, n])}}, subject, n === open && h('p', null, body)))),
+                h('div', null, Object.keys(all).map(name =>
+                  h('b', {{onClick: () => go([name, 0, -1])}}, name + ' '))),
+                h('div', null, (all[folder] ?? []).slice(page * 3, page * 3 + 3)
+                  .map(([subject, body], n) => h('div',
+                  {{onDoubleClick: () => go([folder, page, n])}},
+                  subject, n === open && h('p', null, body)))),
                 h('button', {{disabled: page > 1, onClick: () => go([folder, page + 1, -1])}}, 'Older'));
             }}
             ReactDOM.createRoot(root).render(h(Mail))</script>"""
@@ -203,7 +227,8 @@ class Scripted(Origin):
             f"<section><h2>Slide {n}</h2><p>{self._word(f'Slide {n}')}</section>" for n in range(10)
         )
         return (
-            f"{self._use('reveal.js/dist/reveal.css')}<div class=reveal><div class=slides>{slides}</div></div>"
+            f"{self._use('reveal.js/dist/reveal.css')}"
+            f"<div class=reveal><div class=slides>{slides}</div></div>"
             f"{self._use('reveal.js/dist/reveal.js')}<script>Reveal.initialize({{hash: true}})</script>"
         )
 
@@ -216,7 +241,8 @@ class Scripted(Origin):
             "/api.json", {"openapi": "3.0.0", "info": {"title": "Things", "version": "1"}, "paths": paths}
         )
         files = ("swagger-ui-dist/swagger-ui.css", "swagger-ui-dist/swagger-ui-bundle.js")
-        return f"<div id=ui></div>{self._use(*files)}<script>SwaggerUIBundle({{url: '/api.json', dom_id: '#ui'}})</script>"
+        return f"""<div id=ui></div>{self._use(*files)}
+            <script>SwaggerUIBundle({{url: '/api.json', dom_id: '#ui'}})</script>"""
 
 
 def _install(folder):

@@ -1,5 +1,6 @@
 // Firing events, and what the crawler calls.
-let last = null, hovered = null;
+const stringify = JSON.stringify;
+let last = null, hovered = null, passing = null;
 
 function send(element, types, more = {}) {
   const box = element.getBoundingClientRect();
@@ -70,6 +71,14 @@ function survey() {
   return last = {tree, shown, cut, controls: readControls(shown), stirred};
 }
 
+// A message that hides itself again after some seconds is the state, not what is left without it.
+function hasOnlyGone(before, after) {
+  const texts = ({shown}) => new Set(shown.filter(each => each.own).map(each => each.line));
+  const [old, left] = [texts(before), texts(after)];
+  return left.size < old.size && [...left].every(text => old.has(text))
+    && [...after.controls.keys()].every(key => before.controls.has(key));
+}
+
 function fill(field, value) {
   Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(field, value);
   for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, {bubbles: true}));
@@ -85,6 +94,8 @@ Object.defineProperty(window, "__pared", {value: Object.freeze({
       each => each.place === step.place && each.event === step.event && (each.value ?? 0) === step.value);
     if (step.place && !control) return false;
     beginRound();
+    passing = null;
+    beforeLongWait = () => passing ??= survey();
     await ACTIONS[step.event](control?.entry.element, control ?? step);
     last = null;
     return true;
@@ -92,9 +103,9 @@ Object.defineProperty(window, "__pared", {value: Object.freeze({
   // Null until the page has settled.
   async look(lexical, anyhow) {
     if (!await advance() && !anyhow) return null;
-    const {tree, cut, controls} = survey();
-    return JSON.stringify({
-      url: location.href, title: tidy(document.title).slice(0, 200), tree, cut,
+    const settled = survey(), {tree, cut, controls} = passing && hasOnlyGone(passing, settled) ? passing : settled;
+    return stringify({
+      url: location.href, title: tidy(document.title.slice(0, 200)), tree, cut,
       controls: [...controls.values()].map(({entry, name, ...control}) => control),
       variables: readVariables(lexical), values: options.joins.map(sides => sides.map(valuesAt)),
     });

@@ -9,6 +9,7 @@ const realFrame = requestAnimationFrame.bind(window), realTimeout = setTimeout.b
 const RealDate = Date, realNow = performance.now.bind(performance);
 const timers = new Map(), rearming = new Set();
 let now = 0, began = 0, round = 0, lastTimer = 0, running = null, stirred = 0, reading = 0;
+let beforeLongWait = () => {};
 
 const wall = () => RealDate.now() + now + options.skew;
 window.Date = new Proxy(RealDate, {
@@ -70,6 +71,7 @@ function nextTimer() {
 }
 
 function run([id, timer]) {
+  if (timer.delay > 1000) beforeLongWait();
   now = Math.max(now, timer.due);
   if (timer.interval) timer.due = now + timer.delay; else timers.delete(id);
   running = timer;

@@ -25,7 +25,9 @@ const labelOf = ({element, line}) => tidy((
 function recordOf(entry) {
   let around = entry.above;
   while (around && around.texts <= entry.texts) around = around.above;
-  return around?.line.slice(0, 100) ?? "";
+  if (!around) return "";
+  const other = around.line === entry.line && around.start.find(text => !entry.start.includes(text));
+  return (other || around.line).slice(0, 100);
 }
 
 // Sorting and page sizes show the same records again.
@@ -84,7 +86,7 @@ function readControls(shown) {
     if (element.localName === "select") {
       [...element.options].slice(0, MOST_OPTIONS).forEach((option, value) => {
         if (option.selected || option.disabled || never.has(option)) return;
-        add(entry, "change", tidy(option.text).slice(0, 80), {value, late: rearranges(entry, "")});
+        add(entry, "change", tidy(option.text.slice(0, 80)), {value, late: rearranges(entry, "")});
       });
     }
     const link = element.closest("a[href]"), href = typeof link?.href === "string" ? link.href : "";
@@ -93,7 +95,9 @@ function readControls(shown) {
       if (event === "click" && href && !href.startsWith("javascript:") && link.origin !== location.origin) continue;
       const direct = leads && event === "click" && link === element, anchor = direct && isAnchor(link);
       const label = labelOf(entry), late = rearranges(entry, leads ? "" : label);
-      add(entry, event, label, {guess: guess || anchor, late, href: direct ? href : ""}, anchor ? "anchor" : "");
+      const opens = leads || Boolean(element.closest("summary, [aria-expanded], [role=tab]"));
+      const more = {guess: guess || anchor, late, opens, href: direct ? href : ""};
+      add(entry, event, label, more, anchor ? "anchor" : "");
     }
     if (entry.scrolls && above && (watchesScrolling || eventsOf(element).has("scroll"))) add(entry, "scroll", "");
   }

@@ -41,6 +41,7 @@ function readTree() {
     const breaks = !/^(inline|contents|table-cell|ruby)/.test(style.display) || tag === "br";
     const place = above ? `${above.place}/${tag}[${index}]` : "/html/body";
     const entry = {element, above, place, visible, cursor: style.cursor, texts: 0, own: false, line: "", leaf: true};
+    entry.start = [];
     entry.scrolls = /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 4;
     shown.push(entry);
     for (const name of KEPT) if (element.hasAttribute(name)) attributes[name] = tidy(element.getAttribute(name));
@@ -50,7 +51,7 @@ function readTree() {
     const add = text => {
       if (!visible || !text) return;
       if (typeof children.at(-1) === "string") children.push(children.pop() + text); else children.push(text);
-      if (text.trim()) { entry.texts++; entry.own = true; }
+      if (text.trim()) entry.texts++, entry.own = true, entry.start.length < 3 && entry.start.push(text);
       if (!ended && entry.line.length < 100) entry.line += text;
     };
     const value = valueOf(element) ?? (depth > DEEPEST ? element.innerText ?? "" : null);
@@ -63,6 +64,7 @@ function readTree() {
       if (!inner) continue;
       children.push(inner.node);
       entry.leaf = false;
+      if (entry.start.length < 3) entry.start.push(...inner.start);
       entry.texts += inner.texts;
       ended ||= inner.node[2] && entry.line.trim() !== "";
       if (!ended && entry.line.length < 100) entry.line += inner.line + (child.matches("td, th") ? " " : "");
