@@ -214,7 +214,7 @@ async def run(options):
 
 def report(kind, rows):
     maps = [row for row in rows if row["blocks"]]
-    seen = [row for row in maps if row["visible"]]
+    seen = [row for row in rows if row["visible"]]
     shares = [row["reached"] / row["visible"] for row in seen]
     plain, sent, seconds, blocks = (
         median(row[key] for row in maps) for key in ("plain", "sent", "seconds", "blocks")

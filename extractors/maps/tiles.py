@@ -16,6 +16,8 @@ LABEL = 16
 """The height of the strip at a tile's top."""
 FIRST_SCREEN = 500
 """What begins above this is how people know a page, so less of it is cut off."""
+_TANGLED = 0.4
+"""Boxes that overlap by this much whichever way they are parted go in the page's own order."""
 _ROOMY = 64
 _TALLEST = 1.55
 
@@ -84,7 +86,10 @@ def _plan(boxes: list[tuple[int, Rect]], source: Rect, width: int) -> _Cell:
             width,
             number,
         )
-    _, axis, line, first, second = min(_cuts(boxes), key=lambda cut: cut[:2])
+    (overlap, *_), axis, line, first, second = min(_cuts(boxes), key=lambda cut: cut[:2])
+    if overlap >= _TANGLED:
+        first, second = sorted(boxes)[:1], sorted(boxes)[1:]
+        axis, line = "y", first[0][1].bottom
     if axis == "y":
         upper, lower = source._replace(bottom=line), source._replace(top=line)
         return _Cell(source, width, halves=(_plan(first, upper, width), _plan(second, lower, width)))
@@ -117,7 +122,7 @@ def _cuts(boxes: _Group) -> list[tuple[tuple[float, int, float], str, float, _Gr
             tops = [min(box.top for _, box in group) for group in (first, second)]
             order = 1 if axis == "y" else 0 if abs(tops[0] - tops[1]) < 60 else 2
             rank = (
-                min(0.4, round(overlap, 1)),
+                round(overlap, 1),
                 order,
                 abs(at - len(ordered) / 2) * (-1 if axis == "y" else 1),
             )
