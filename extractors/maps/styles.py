@@ -45,6 +45,7 @@ class Styles:
             for element, values in self._cascade.values.items()
             if values.get("position") in ("fixed", "sticky", "absolute") and element.text.strip()
         }
+        panels = _first_panels({one for one in self._cascade.values if self.of(one).get("display") == "none"})
         concealed = unstick(page, self._cascade)
         self.notices = {
             element for element in floating if element not in concealed and not element.text.strip()
@@ -54,8 +55,8 @@ class Styles:
             notice.clear()
             notice.extend(floating[notice])
         self.hidden = {element for element, names in concealed.items() if not HIDING.keys().isdisjoint(names)}
-        for panel in _first_panels(self.hidden):
-            self.hidden.remove(panel)
+        for panel in panels:
+            self.hidden.discard(panel)
             self._cascade.force(panel, {"display": "block", "visibility": "visible", "opacity": "1"})
         self.hidden.update(page.body.select(_CLOSED))
 

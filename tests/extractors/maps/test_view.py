@@ -222,3 +222,10 @@ def test_tiles_can_be_tapped_and_fill_the_map_without_overlap(given_boxes, width
     for one, other in combinations(places, 2):
         beside = min(one.right, other.right) <= max(one.left, other.left)
         assert beside or min(one.bottom, other.bottom) <= max(one.top, other.top)
+
+
+def test_the_first_of_closed_panels_shows_though_another_holds_most_of_the_text():
+    panels = f"<div class=side-pane>Welcome</div><div class=side-pane>{prose('list', 30)}</div>"
+    assert "Welcome" in "".join(
+        leaf.text for leaf in leaves(f"<style>.side-pane{{display:none}}</style>{panels}")
+    )
