@@ -32,14 +32,12 @@ _ORDER: tuple[tuple[set[str], Filter], ...] = (
 
 
 def apply_filters(page: Page) -> None:
-    """Each runs if any of its names is wanted. Those of other packages run last, in the order of their names."""
+    """Each runs if any of its names is wanted. Those of other packages run last, by name."""
     wanted = set(page.settings.filters)
     if page.settings.tags:
         wanted.add("tags")
     if "reader" in wanted:
-        wanted.discard(
-            "link-lists"
-        )  # The reader has already judged each list in the light of the whole page.
+        wanted.discard("link-lists")  # The reader judges each list in the light of the whole page.
     for names, run in _ORDER:
         if names & wanted:
             run(page)

@@ -13,7 +13,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any
 
-from mitmproxy.connection import Address, Connection, ConnectionState
+from mitmproxy.connection import Address, Connection, ConnectionState, Server
 from mitmproxy.options import Options
 from mitmproxy.proxy import commands, events, layer, mode_specs, server_hooks
 from mitmproxy.proxy.context import Context
@@ -206,6 +206,7 @@ class Handler:
             self.feed(events.OpenConnectionCompleted(self._opening.pop(origin), origin.error))
 
     def _make_room(self, ended: Connection) -> None:
+        assert isinstance(ended, Server)
         queue = self._queued[ended.address]
         queue.remove(next(command for command in queue if command.connection is ended))
         if len(queue) >= PER_ORIGIN:

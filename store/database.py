@@ -65,7 +65,8 @@ class Database:
             call = asyncio.wrap_future(self._threads.submit(lambda: self.call(work, *args, **named)))
             if lost is None:
                 return await call
-            await asyncio.wait([call, lost], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [call, lost]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not call.cancel():
                 return call.result()
         raise OperationalError(None, None, TimeoutError("the database does not answer"))

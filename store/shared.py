@@ -63,7 +63,8 @@ class Shared:
 
     async def _send(self) -> None:
         while True:
-            batch = self._redis.pipeline(transaction=False).publish(_NEWS, await self._outbox.get())
+            batch = self._redis.pipeline(transaction=False)
+            batch.publish(_NEWS, await self._outbox.get())
             while not self._outbox.empty():
                 batch.publish(_NEWS, self._outbox.get_nowait())
             await self._try(batch.execute)
