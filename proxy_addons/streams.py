@@ -184,13 +184,13 @@ class Stream(core.HttpStream):
             assert self.flow.response
             self.flow.response.headers["connection"] = "close"
         self.child_layer = self._inside()
-        yield from self.handle_connect_finish()
+        yield from self.handle_connect_finish()  # type: ignore[no-untyped-call]
 
     def handle_connect_upstream(self) -> Commands:
         parent = _upstream_proxy.HttpUpstreamProxy.make(self.context, True)
         parent /= self._inside()
         self.child_layer = parent[0]
-        yield from self.handle_connect_finish()
+        yield from self.handle_connect_finish()  # type: ignore[no-untyped-call]
 
     def _inside(self) -> layer.Layer:
         exchange = self.flow.exchange
