@@ -39,6 +39,8 @@ class Memo:
         self, inputs: object, work: Callable[[], Awaitable[T]], *, private: bool, anew: bool = False
     ) -> T:
         """With `anew`, what was kept is replaced, and others get it meanwhile."""
+        if not self._store.size:
+            return await work()
         key = "work:" + fingerprint((release(), inputs))
 
         async def find_or_make() -> T:

@@ -13,10 +13,9 @@ from proxy_addons import backlog
 if TYPE_CHECKING:
     from proxy_addons.connection import Handler
 
-READ = 65_536
+READ, PACKET = 65_536, 1460
 _ROOM = memoryview(bytearray(READ))
 """Shared by all wires, since each copies its bytes out at once."""
-_PACED_ROOM = _ROOM[:16_384]
 
 
 class Hold(Enum):
@@ -46,7 +45,9 @@ class Wire(asyncio.BufferedProtocol):
         self._handler.opened(self._connection, self)
 
     def get_buffer(self, _hint: int) -> memoryview:
-        return _PACED_ROOM if self._slowed else _ROOM
+        """What may be paced is read a twentieth of a second at a time, so that it flows evenly."""
+        cap = self._governor.policy.cap_bps if self._visitor.paced or self._slowed else None
+        return _ROOM[: max(PACKET, cap // 160)] if cap else _ROOM
 
     def buffer_updated(self, size: int) -> None:
         data, user = _ROOM[:size].tobytes(), self._visitor.user

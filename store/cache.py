@@ -54,7 +54,7 @@ class Cache:
 
     def __init__(self, shelf: Shelf | None, size: int) -> None:
         self._memory: LRUCache[str, bytes] = LRUCache(min(size, MEMORY), getsizeof=lambda v: len(v) + 200)
-        self._shelf, self._largest = shelf, size // 8
+        self._shelf, self.size = shelf, size
         self._missed: LRUCache[str, float] = LRUCache(2000)
         self._writing: dict[asyncio.Task[None], int] = {}
         self.mirrors: list[Callable[[str], None]] = []
@@ -71,7 +71,7 @@ class Cache:
 
     async def put(self, key: str, value: bytes, *, private: bool = False) -> None:
         """What is private never reaches the shelf. The caller waits only for a shelf that lags."""
-        if len(value) > self._largest:
+        if len(value) > self.size // 8:
             return
         self._remember(key, value)
         self._missed.pop(key, None)
