@@ -104,7 +104,7 @@ class Agenda:
         if task.why in (Why.RELATED, Why.UNRELATED) or dry >= PATIENCE[news]:
             return False
         goes_on = task.why is Why.AGAIN and task.state.news is News.TEXT and task.account in self._fruitful
-        return goes_on or any(not (each.guess or each.late or each.key in self._met) for each in controls)
+        return goes_on or any(not (each.guess or each.late or _name(each) in self._met) for each in controls)
 
     def add(self, state: State, controls: list[Control], changed: set[str], by: Task | None) -> None:
         """Plan for a new state, in which the task that found it changed some places."""
@@ -192,7 +192,7 @@ class Agenda:
         return not self._arrivals[state].changed.isdisjoint(self._reach[control.kind])
 
     def _push(self, task: Task) -> None:
-        self._met.add(task.control.key)
+        self._met.update((task.control.key, _name(task.control)))
         self._open[task.state.number, task.control.key] = task
         self._by_state[task.state].append(task)
         heapq.heappush(self._heap, (task.rank, task.level, next(self._order), task))
@@ -213,6 +213,10 @@ class Agenda:
             self.spared += 1
             return False
         return True
+
+
+def _name(control: Control) -> str:
+    return control.href or f"{control.kind} {control.label}"
 
 
 def _same(control: Control, controls: list[Control]) -> Control | None:

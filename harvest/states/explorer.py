@@ -66,6 +66,8 @@ class Explorer:
         is_new = False
         if target is None:
             news = self._graph.sameness.news(after)
+            if news is News.NUMBERS and all(f"{place}/".startswith(f"{control.place}/") for place in changed):
+                news = News.NONE if control.event == "click" else news  # The button's own count.
             outcome = _OUTCOMES[news]
             if is_new := self._agenda.wants(task, after.controls, news):
                 target = self.keep(after, source, [control], news)

@@ -5,6 +5,7 @@ masked only on evidence that it moves by itself, so a timetable or a price list 
 """
 
 import re
+from collections import Counter
 from enum import IntEnum
 from hashlib import blake2b
 
@@ -27,7 +28,7 @@ class News(IntEnum):
     NONE = 0
     """Every line has been seen: it only combines or rearranges what other states show."""
     NUMBERS = 1
-    """A few known lines have other numbers."""
+    """A few lines are new, but only in their numbers or in how known texts are put together."""
     TEXT = 2
 
 
@@ -54,10 +55,15 @@ class Sameness:
         return [(at[0], old[at], text) for at, text in new.items() if old.get(at, text) != text]
 
     def mask(self, differences: list[Difference]) -> None:
+        """A pattern holds at all places of a sort if it has words of its own, or several such places move."""
+        sorts = Counter(_INDEX.sub("", place) for place, _, _ in differences)
         for place, one, other in differences:
             pattern = _pattern(one, other)
             has_words = re.search(r"(?<!\\)[^\W\d]{3}", pattern)
-            known = self.masks.setdefault(_INDEX.sub("", place) if has_words else place, [])
+            sort = _INDEX.sub("", place)
+            known = self.masks.setdefault(
+                sort if has_words or (sorts[sort] > FEW and pattern != ".*") else place, []
+            )
             if pattern not in known:
                 known.append(pattern)
 
@@ -72,15 +78,20 @@ class Sameness:
 
     def news(self, snapshot: Snapshot) -> News:
         unseen = set(self.unseen(snapshot).values())
-        if len(unseen) > FEW or any(hash(_shape(line)) not in self._shapes for line in unseen):
+        if len(unseen) > FEW or (unseen and not self._shapes.issuperset(self._shapes_of(snapshot))):
             return News.TEXT
         return News.NUMBERS if unseen else News.NONE
 
     def remember(self, snapshot: Snapshot) -> None:
         self._headings.update(hash(leaf.text) for leaf in _headings(snapshot))
-        for line in self.unseen(snapshot).values():
-            self._lines.add(hash(line))
-            self._shapes.add(hash(_shape(line)))
+        self._lines.update(map(hash, self.lines(snapshot).values()))
+        self._shapes.update(self._shapes_of(snapshot))
+
+    def _shapes_of(self, snapshot: Snapshot) -> list[int]:
+        return [
+            hash(_shape(leaf.text.strip()) if leaf.line >= 0 else leaf.text)
+            for leaf in self._masked(snapshot)
+        ]
 
     def lines(self, snapshot: Snapshot) -> dict[int, str]:
         leaves = self._masked(snapshot)
@@ -96,14 +107,38 @@ class Sameness:
         return leaf
 
 
+def step(one: str, other: str) -> int:
+    """By how much a text's number has moved, if that is all that differs; else 0."""
+    if _shape(one) != _shape(other) or len(one) > _LONGEST:
+        return 0
+    pairs = zip(_NUMBER.findall(one), _NUMBER.findall(other), strict=True)
+    moves = [int(new) - int(old) for old, new in pairs if old != new]
+    return moves[0] if len(moves) == 1 else 0
+
+
 def counts(first: str, second: str, third: str) -> bool:
-    """Whether three texts in a row are those of a counter: the same words, and numbers that move evenly."""
-    texts = (first, second, third)
-    if len({_shape(text) for text in texts}) > 1 or len(first) > _LONGEST:
-        return False
-    rows = zip(*(map(int, _NUMBER.findall(text)) for text in texts), strict=True)
-    steps = [(two - one, three - two) for one, two, three in rows if not one == two == three]
-    return len(steps) == 1 and steps[0] in ((1, 1), (-1, -1))
+    """Whether three texts in a row are those of a counter."""
+    return step(first, second) == step(second, third) in (1, -1)
+
+
+class Counters:
+    """Spots a number that counts events: it only ever goes up by one, wherever the event leads."""
+
+    def __init__(self, sameness: Sameness) -> None:
+        self._sameness = sameness
+        self._cleared: set[str] = set()
+        self._led_to: dict[tuple[str, bytes], bytes] = {}
+
+    def seen_in(self, before: Snapshot, after: Snapshot) -> list[Difference]:
+        found = []
+        for place, one, other in self._sameness.differences(before, after):
+            if place in self._cleared or step(one, other) != 1:
+                self._cleared.add(place)
+                continue
+            outcome = self._sameness.fingerprint(after)
+            if self._led_to.setdefault((place, self._sameness.fingerprint(before)), outcome) != outcome:
+                found.append((place, one, other))
+        return found if len(found) <= FEW else []
 
 
 def _headings(snapshot: Snapshot) -> list[Leaf]:

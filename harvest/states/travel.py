@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from harvest.states.driver import Driver
 from harvest.states.graph import Graph, State
+from harvest.states.sameness import Counters
 from harvest.states.snapshot import Control, Snapshot
 
 LOAD_COSTS = 6
@@ -22,6 +23,7 @@ class Traveller:
         self.shown: Snapshot | None = None
         self._driver, self._graph, self._passed = driver, graph, passed
         self._last: tuple[State | None, Control] | None = None
+        self._counters = Counters(graph.sameness)
         self._undoers: dict[str, Control] = {}
         self._luck: Counter[tuple[str, str]] = Counter()
 
@@ -30,6 +32,8 @@ class Traveller:
         source, before, last = self.here, self.shown, self._last
         shown = await self._driver.fire(control)
         if shown is not None:
+            if before and control.event != "load":
+                self._graph.mask(self._counters.seen_in(before, shown))
             self.shown, self.here = shown, self._graph.find(shown)
             if self.here is not source or source is None:
                 if last and last[0] and self.here is last[0] and control.place and control.event != "load":

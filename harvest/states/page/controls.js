@@ -25,9 +25,7 @@ const labelOf = ({element, line}) => tidy((
 function recordOf(entry) {
   let around = entry.above;
   while (around && around.texts <= entry.texts) around = around.above;
-  if (!around) return "";
-  const other = around.line === entry.line && around.start.find(text => !entry.start.includes(text));
-  return (other || around.line).slice(0, 100);
+  return around?.start.find(text => !entry.start.includes(text))?.trim().slice(0, 100) ?? "";
 }
 
 // Sorting and page sizes show the same records again.

@@ -64,7 +64,7 @@ function readTree() {
       if (!inner) continue;
       children.push(inner.node);
       entry.leaf = false;
-      if (entry.start.length < 3) entry.start.push(...inner.start);
+      if (entry.start.length < 3) entry.start.push(...inner.start.slice(0, 3));
       entry.texts += inner.texts;
       ended ||= inner.node[2] && entry.line.trim() !== "";
       if (!ended && entry.line.length < 100) entry.line += inner.line + (child.matches("td, th") ? " " : "");

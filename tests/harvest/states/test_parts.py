@@ -11,7 +11,7 @@ from harvest.states.graph import Graph
 from harvest.states.joins import discarded
 from harvest.states.order import Order
 from harvest.states.rules import read_rules
-from harvest.states.sameness import News, Sameness, counts
+from harvest.states.sameness import Counters, News, Sameness, counts
 from harvest.states.snapshot import common_ancestor
 from tests.harvest.states.pages import node, snapshot
 
@@ -48,6 +48,14 @@ def test_counters_step_by_one():
     assert counts("0 clicks", "1 click", "2 clicks")
     assert not counts("Rows 1 to 25", "Rows 26 to 50", "Rows 51 to 75")
     assert not counts("item1x", "item2x", "item3x")
+
+
+def test_a_count_of_events_is_told_from_the_number_of_a_day():
+    counters, start = Counters(Sameness({})), page("0 events", "Day 1", "apples")
+    assert counters.seen_in(start, page("1 event", "Day 2", "apples")) == []
+    assert counters.seen_in(start, page("1 event", "Day 1", "pears")) == [
+        ("/html/body/p[1]", "0 events", "1 event")
+    ]
 
 
 def test_news_is_a_line_that_was_never_shown():
