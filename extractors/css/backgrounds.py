@@ -11,7 +11,10 @@ GREY = "linear-gradient(#8888,#8888)"
 """In place of a photo behind text, which may be white or black."""
 
 
-def with_pictures_reduced(pairs: list[tuple[str, str]], settings: Settings) -> list[tuple[str, str]]:
+def with_pictures_reduced(
+    pairs: list[tuple[str, str]], settings: Settings, *, own: bool = False
+) -> list[tuple[str, str]]:
+    """A picture in an element's `own` style is content; one in a sheet is decoration unless it covers."""
     filters = settings.filters
     is_backdrop = any("cover" in value for name, value in pairs if name in ("background", "background-size"))
 
@@ -23,7 +26,7 @@ def with_pictures_reduced(pairs: list[tuple[str, str]], settings: Settings) -> l
         ):
             if "mask" in name or name.startswith("--"):
                 return NOTHING  # without a mask, the whole box would be painted
-            return GREY if is_backdrop or (len(pairs) == 1 and name == "background-image") else "none"
+            return GREY if is_backdrop or (own and name == "background-image") else "none"
         if "pictures" in filters and is_large_data(url):
             url = shrink_embedded(url, settings, None)
         return syntax.url_token(url)

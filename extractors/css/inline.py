@@ -93,7 +93,7 @@ def inline_styles(page: Page, sheets: Mapping[str, Sheet | None]) -> Styles:
         _write(page, owner, items, glyphs)
     for element in page.tree.select("[style*='url(' i], [style*='image-set(' i]"):
         pairs = syntax.declarations(element.attr("style") or "")
-        element.attrs["style"] = syntax.joined(with_pictures_reduced(pairs, page.settings))
+        element.attrs["style"] = syntax.joined(with_pictures_reduced(pairs, page.settings, own=True))
     add_menu(page, menu)
     return Styles(glyphs, shown)
 

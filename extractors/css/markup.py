@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element, Namespace
+from turbohtml import Element, Namespace, Text
 from turbohtml.clean import minify_css_inline
 
 from extractors.css.selectors import NAME
@@ -33,6 +33,8 @@ UNSEEN = (
     "meta:not([charset], [http-equiv], [name=viewport i], [name=referrer i], [name=color-scheme i]),"
     " link:not([rel~=stylesheet i], [rel~=next i], [rel~=prev i]), svg metadata"
 )
+PICTURE_LINKS = "a[data-p]{font:12px/1.3 sans-serif!important;text-transform:none!important}"
+"""A logo's link would otherwise take the size of the heading around it."""
 _DEFINITIONS = (
     "svg :is(symbol, linearGradient, radialGradient, clipPath, mask, filter, pattern), svg defs > [id]"
 )
@@ -52,6 +54,8 @@ def slim(page: Page) -> None:
     _slim_drawings(page, css, known)
     if known:
         _slim_attributes(page, css)
+    if page.body.select_one("a[data-p]"):
+        page.head.append(Element("style", None, [Text(PICTURE_LINKS)]))
 
 
 def _slim_attributes(page: Page, css: str) -> None:
