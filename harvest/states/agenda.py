@@ -20,7 +20,7 @@ from harvest.states.snapshot import Control, common_ancestor
 
 RUN = 25
 """Repeats of one control, such as Next, that count as one level of the breadth-first order."""
-PATIENCE = {News.NONE: 2, News.NUMBERS: 62}
+PATIENCE = {News.NONE: 2, News.NUMBERS: 45}
 """States in a row without new text through which such a control is followed."""
 _HANDFUL = 6
 _DANGEROUS = re.compile(rf"\W*({ACTS})\b.{{0,20}}", re.I)
@@ -45,7 +45,7 @@ class Rank(IntEnum):
 class Why(Enum):
     """For each, how often every fruitless outcome may be met before the like of the task are dropped."""
 
-    FIRST = (100, 100, 25)
+    FIRST = (12, 100, 25)
     GUESS = (6, 10, 3)
     LATE = (2, 2, 3)
     RELATED = (10, 3, 3)
@@ -86,6 +86,7 @@ class Agenda:
         self._heap: list[tuple[Rank, int, int, Task]] = []
         self._by_state: defaultdict[State, list[Task]] = defaultdict(list)
         self._order = count()
+        self._latest: State | None = None
         self._open: dict[tuple[int, str], Task] = {}
         self._met: set[str] = set()
         self._spent: defaultdict[str, float] = defaultdict(float)
@@ -114,7 +115,7 @@ class Agenda:
             run = before.run + 1 if by.why is Why.AGAIN else 0
             dry = 0 if state.news is News.TEXT else before.dry + 1
             arrival = _Arrival(before.level + (run % RUN == 0), run, dry, frozenset(changed))
-        self._arrivals[state] = arrival
+        self._arrivals[state], self._latest = arrival, state
         labels = Counter(kind for kind, label in {(c.kind, c.label) for c in controls} if not label.isdigit())
         around = f"{common_ancestor(list(changed))}/" if changed else "-"
         again = by and _same(by.control, controls)
@@ -149,26 +150,25 @@ class Agenda:
             self._push(Task(state, control, Why.FIRST, f"page {control.kind}", Rank.OTHER_PAGE, level))
 
     def next(self, here: State | None) -> Task | None:
-        """Breadth first, and within a level where the browser already is. It stays open until `done`."""
+        """Breadth first, and within a level where the browser is or just was. It stays open until `done`."""
         while self._heap and not self._is_due(self._heap[0][3]):
             heapq.heappop(self._heap)
         if not self._heap:
             return None
         first = self._heap[0][3]
-        if here:
-            self._by_state[here] = [task for task in self._by_state[here] if self._is_due(task)]
-        near = (
-            t
-            for t in (self._by_state[here] if here else ())
-            if (t.rank, t.level) <= (first.rank, first.level)
-        )
-        return next(near, first)
+        for state in filter(None, (here, self._latest)):
+            self._by_state[state] = [task for task in self._by_state[state] if self._is_due(task)]
+            for task in self._by_state[state]:
+                if (task.rank, task.level) <= (first.rank, first.level):
+                    return task
+        return first
 
     def find(self, state: int, key: str) -> Task | None:
         return self._open.get((state, key))
 
     def done(self, task: Task, outcome: Outcome, changed: set[str]) -> None:
         self.drop(task)
+        self._latest = task.state
         self._reach[task.control.kind] |= changed
         if outcome is Outcome.NEW or (outcome is Outcome.NUMBERS and task.why is not Why.LATE):
             self._fruitful.add(task.account)
@@ -216,7 +216,7 @@ class Agenda:
 
 
 def _name(control: Control) -> str:
-    return control.href or f"{control.kind} {control.label}"
+    return control.href or f"{control.kind} {control.label.strip('0123456789 ()')}"
 
 
 def _same(control: Control, controls: list[Control]) -> Control | None:

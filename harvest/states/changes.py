@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from harvest.states.sameness import Sameness
 from harvest.states.snapshot import BODY, Snapshot, Value, common_ancestor
 
 MOST_TARGETS = 5
@@ -17,21 +18,21 @@ class Change:
     """Before and after."""
 
 
-def changed_places(before: Snapshot, after: Snapshot) -> set[str]:
-    return {place for place, _ in _texts(before) ^ _texts(after)}
+def changed_places(sameness: Sameness, before: Snapshot, after: Snapshot) -> set[str]:
+    return {place for place, _ in _texts(sameness, before) ^ _texts(sameness, after)}
 
 
-def change(before: Snapshot, after: Snapshot) -> Change:
-    old, new = _texts(before), _texts(after)
+def change(sameness: Sameness, before: Snapshot, after: Snapshot) -> Change:
+    old, new = _texts(sameness, before), _texts(sameness, after)
     names = sorted(before.variables.keys() | after.variables.keys())
     values = {name: (before.variables.get(name), after.variables.get(name)) for name in names}
     changed = [(name, pair) for name, pair in values.items() if pair[0] != pair[1]]
     action = "insert" if old < new else "remove" if new < old else "replace"
-    return Change(_targets(changed_places(before, after)), action, dict(changed[:MOST_VARIABLES]))
+    return Change(_targets({place for place, _ in old ^ new}), action, dict(changed[:MOST_VARIABLES]))
 
 
-def _texts(snapshot: Snapshot) -> set[tuple[str, str]]:
-    return {(leaf.place, leaf.text.strip()) for leaf in snapshot.leaves}
+def _texts(sameness: Sameness, snapshot: Snapshot) -> set[tuple[str, str]]:
+    return {(leaf.place, leaf.text.strip()) for leaf in sameness.masked(snapshot)}
 
 
 def _targets(places: set[str]) -> list[str]:

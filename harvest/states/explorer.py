@@ -46,7 +46,10 @@ class Explorer:
         if control.key in source.edges:  # It was fired on the way to somewhere else.
             reached = source.edges[control.key][1]
             self.finish(
-                task, Outcome.KNOWN, changed_places(*map(self._graph.snapshot, (source, reached))), reached
+                task,
+                Outcome.KNOWN,
+                changed_places(self._graph.sameness, *map(self._graph.snapshot, (source, reached))),
+                reached,
             )
             return
         if control.event != "load" and not await self.traveller.go(source):
@@ -59,15 +62,18 @@ class Explorer:
             return
         page = self._page(control)
         target = self.traveller.here
-        if target is None and control.event != "load":
+        sameness = self._graph.sameness
+        inside = (
+            f"{place}/".startswith(f"{control.place}/") for place in changed_places(sameness, before, after)
+        )
+        counts_itself = control.event == "click" and all(inside) and sameness.news(after) is not News.TEXT
+        if target is None and control.event != "load" and not counts_itself:
             target = await self._see_through(task, after)
-        changed = set() if target is source else changed_places(before, after)
+        changed = set() if target is source else changed_places(sameness, before, after)
         outcome = Outcome.NOTHING if target is source else Outcome.KNOWN
         is_new = False
         if target is None:
-            news = self._graph.sameness.news(after)
-            if news is News.NUMBERS and all(f"{place}/".startswith(f"{control.place}/") for place in changed):
-                news = News.NONE if control.event == "click" else news  # The button's own count.
+            news = News.NONE if counts_itself else sameness.news(after)
             outcome = _OUTCOMES[news]
             if is_new := self._agenda.wants(task, after.controls, news):
                 target = self.keep(after, source, [control], news)
@@ -112,7 +118,7 @@ class Explorer:
     ) -> None:
         if control.key not in source.edges:
             self._graph.connect(source, control, target)
-            self._journal.transition(source, control, target, change(before, after))
+            self._journal.transition(source, control, target, change(self._graph.sameness, before, after))
 
     def _page(self, control: Control) -> Control | None:
         """The other page of the site to which the event tried to go."""

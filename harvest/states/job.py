@@ -122,7 +122,7 @@ class _Crawl:
                         shown, state, steps, News.TEXT, whole=True
                     )
                     first = self._graph.states[0]
-                    made = change(self._graph.snapshot(first), shown)
+                    made = change(self._graph.sameness, self._graph.snapshot(first), shown)
                     self._journal.transition(
                         first, replace(steps[-1], label=rule, key=""), joined, made, "join"
                     )

@@ -41,17 +41,17 @@ class Sameness:
         self._headings: set[int] = set()
 
     def fingerprint(self, snapshot: Snapshot) -> bytes:
-        return _digest(snapshot, [leaf.text for leaf in self._masked(snapshot)])
+        return _digest(snapshot, [leaf.text for leaf in self.masked(snapshot)])
 
     def outline(self, snapshot: Snapshot) -> bytes:
         """Equal for snapshots that differ only in words with digits."""
         return _digest(
-            snapshot, [_WITH_DIGIT.sub("#", leaf.text).replace("s", "") for leaf in self._masked(snapshot)]
+            snapshot, [_WITH_DIGIT.sub("#", leaf.text).replace("s", "") for leaf in self.masked(snapshot)]
         )
 
     def differences(self, one: Snapshot, other: Snapshot) -> list[Difference]:
         """Of the texts whose place both have."""
-        old, new = _numbered(self._masked(one)), _numbered(self._masked(other))
+        old, new = _numbered(self.masked(one)), _numbered(self.masked(other))
         return [(at[0], old[at], text) for at, text in new.items() if old.get(at, text) != text]
 
     def mask(self, differences: list[Difference]) -> None:
@@ -89,15 +89,14 @@ class Sameness:
 
     def _shapes_of(self, snapshot: Snapshot) -> list[int]:
         return [
-            hash(_shape(leaf.text.strip()) if leaf.line >= 0 else leaf.text)
-            for leaf in self._masked(snapshot)
+            hash(_shape(leaf.text.strip()) if leaf.line >= 0 else leaf.text) for leaf in self.masked(snapshot)
         ]
 
     def lines(self, snapshot: Snapshot) -> dict[int, str]:
-        leaves = self._masked(snapshot)
+        leaves = self.masked(snapshot)
         return lines(leaves) | {-at: leaf.text for at, leaf in enumerate(leaves, 1) if leaf.line < 0}
 
-    def _masked(self, snapshot: Snapshot) -> list[Leaf]:
+    def masked(self, snapshot: Snapshot) -> list[Leaf]:
         return [self._mask(leaf) for leaf in snapshot.leaves] if self.masks else snapshot.leaves
 
     def _mask(self, leaf: Leaf) -> Leaf:

@@ -36,7 +36,13 @@ class Traveller:
                 self._graph.mask(self._counters.seen_in(before, shown))
             self.shown, self.here = shown, self._graph.find(shown)
             if self.here is not source or source is None:
-                if last and last[0] and self.here is last[0] and control.place and control.event != "load":
+                if (
+                    last
+                    and last[0]
+                    and self.here is last[0]
+                    and control.key not in ("", last[1].key)
+                    and control.event != "load"
+                ):
                     self._undoers[last[1].kind] = control
                 if self.here and control.place and control.event != "load":
                     self.here.entrances.setdefault(control.key, control)
@@ -104,7 +110,7 @@ class Traveller:
             yield "leave", Control("leave")
         if (undoer := self._undoers.get(last.kind)) and undoer.key in present:
             yield "undo", undoer
-        entrances = [present[key] for key in target.entrances if key in present]
+        entrances = [present[key] for key in target.entrances if key in present and key not in target.edges]
         yield from [("sibling", each) for each in entrances if each.kind == last.kind][:1]
         if wanted.url != self.shown.url and target.lineage()[0] is (source or target).lineage()[0]:
             yield "route", Control("route", href=wanted.url)
@@ -124,6 +130,8 @@ class Traveller:
         if source is target:
             yield "escape", Control("escape")
         for above in target.lineage()[-2::-1]:
-            if key := next((each for each in above.entrances if each in present), None):
+            if key := next(
+                (each for each in above.entrances if each in present and each not in above.edges), None
+            ):
                 yield f"above {present[key].kind}", present[key]
                 break

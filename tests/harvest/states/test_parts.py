@@ -67,9 +67,9 @@ def test_news_is_a_line_that_was_never_shown():
 
 
 def test_a_change_has_an_action_and_targets():
-    made = change(page("one"), page("one", "two"))
+    made = change(Sameness({}), page("one"), page("one", "two"))
     assert (made.action, made.targets) == ("insert", ["/html/body/p[2]"])
-    assert change(page(*"abcdefg"), page()).targets == ["/html/body"]
+    assert change(Sameness({}), page(*"abcdefg"), page()).targets == ["/html/body"]
 
 
 def test_the_join_is_outer():
