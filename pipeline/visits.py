@@ -1,7 +1,7 @@
 """What is remembered of the pages that a user has just opened, so that their parts get the same level."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from extractors.pictures.wanted import Shown
 from extractors.settings import Settings
@@ -9,6 +9,8 @@ from pipeline.preferences import Preferences
 from store.board import Board
 
 PAGE_SECONDS = 3600
+SHOWN_SECONDS = 600
+"""The sizes of a page's pictures are most of its note. Without them, pictures only fit the screen."""
 LATEST_SECONDS = 30
 GRANT_SECONDS = 60
 TRANSACTION_SECONDS = 600
@@ -27,6 +29,7 @@ class Visit:
     """Whether load may not raise it, so that it is paced."""
     shown: dict[str, Shown] = field(default_factory=dict)
     glyphs: frozenset[int] | None = None
+    has_shown: bool = False
 
 
 class Visits:
@@ -36,7 +39,10 @@ class Visits:
     def begin(self, user: str, visit: Visit, *, top: bool) -> None:
         """A cross-origin `Referer` gives only the origin, so a top page is known by that too."""
         names = [visit.url, origin_of(visit.url)] if top else [visit.url]
-        self._board.put([("visit", user, name) for name in names], visit, PAGE_SECONDS)
+        if visit.shown:
+            self._board.put([("shown", user, visit.url)], visit.shown, SHOWN_SECONDS)
+        bare = replace(visit, shown={}, has_shown=bool(visit.shown))
+        self._board.put([("visit", user, name) for name in names], bare, PAGE_SECONDS)
         if top:
             self._board.put([("latest", user)], visit.url, LATEST_SECONDS)
         else:
@@ -53,12 +59,16 @@ class Visits:
             page = url if self._board.get("visit", user, url) else self._board.get("sheet", user, url)
             visit: Visit | None = self._board.get("visit", user, page)
             if visit:
-                return visit
+                return self._whole(user, visit)
         return None
 
     def latest(self, user: str) -> Visit | None:
         visit: Visit | None = self._board.get("visit", user, self._board.get("latest", user))
-        return visit
+        return visit and self._whole(user, visit)
+
+    def _whole(self, user: str, visit: Visit) -> Visit:
+        shown = visit.has_shown and self._board.get("shown", user, visit.url)
+        return replace(visit, shown=shown) if shown else visit
 
     def grant(self, user: str, urls: frozenset[str], part: str, seconds: float = GRANT_SECONDS) -> None:
         """The user's next request for any of `urls` is a tap on this `part` of it."""

@@ -9,10 +9,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import cast
 
+import psutil
+
 from pipeline.worker import LENGTH
 
 SECONDS = 15.0
 IDLE_SECONDS = 120.0
+BLOATED = 250_000_000
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(8 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 """Otherwise glibc hands each page's arrays back to the kernel, and the next page faults them in again."""
@@ -24,6 +27,14 @@ class WorkError(Exception):
     def __init__(self, kind: str, message: str) -> None:
         super().__init__(message or kind)
         self.kind = kind
+
+
+def _is_bloated(process: Process) -> bool:
+    """The memory that one huge page or picture took is seldom given back."""
+    try:
+        return psutil.Process(process.pid).memory_info().rss > BLOATED
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Workers:
@@ -83,7 +94,10 @@ class Workers:
         except BaseException:
             self._end(process)
             raise
-        self._idle.append(process)
+        if _is_bloated(process):
+            self._end(process)
+        else:
+            self._idle.append(process)
         if self._trim:
             self._trim.cancel()
         self._trim = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._end_spare)
