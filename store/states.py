@@ -81,7 +81,7 @@ def add(session: Session, crawl: str, owner: str, found: Sequence[Row], transiti
 def complete(
     session: Session, crawl_id: str, placed: Sequence[Row], gone: Sequence[int], report: Row
 ) -> None:
-    """A command's crawl replaces its earlier ones of the same address."""
+    """A command's crawl replaces its earlier ones of the same address, but for those that may resume."""
     crawl = session.get_one(Crawl, crawl_id)
     crawl.report = report
     ids = {state.number: state.id for state in outline(session, crawl_id)}
@@ -90,11 +90,10 @@ def complete(
     session.execute(update(StoredState), rows)
     state_index.remove(session, [ids[number] for number in gone])
     if crawl.owner == COMMAND_LINE:
-        running = select(StoredJob.id).filter_by(state="running")
         session.execute(
             delete(Crawl)
             .filter_by(owner=COMMAND_LINE, url=crawl.url)
-            .where(Crawl.id.not_in(running), Crawl.id != crawl_id)
+            .where(Crawl.id.not_in(select(StoredJob.id)))
         )
 
 

@@ -20,6 +20,7 @@ from harvest.states.sameness import News
 from outbound.browser import Browser, BrowserError
 from outbound.browser_tab import Request
 from outbound.client import FETCH_ERRORS
+from store import states
 
 MISHAPS = 10
 """Events in a row that may fail before the crawl gives up."""
@@ -27,6 +28,9 @@ MISHAPS = 10
 
 async def run(job: Job) -> None:
     order, login = Order.model_validate(job.parameters["order"]), logins.given.get()
+    if (crawl := await job.database.run(states.find, job.id, job.owner)) and crawl.report:
+        job.report = crawl.report  # It was killed in the moment after it had finished.
+        return
     if job.parameters["login"] and login is None:
         job.ask("A login is never stored. Give it again below to go on.", topic="login")
     browser = Browser(job.terms.route, job.terms.chromium, meter=job.count)

@@ -107,7 +107,7 @@ class Journal:
 
         def revive(number: int) -> State:
             row = stored[number]
-            parent = None if number == 0 else self.graph.states[min(row.parent or 0, number - 1)]
+            parent = None if row.parent is None else self.graph.states[row.parent]
             steps = [Control(**step) for step in row.steps]
             return self.graph.add(unpack(row.snapshot), parent, steps, News(row.news))
 

@@ -23,7 +23,10 @@ def report_of(
             agenda.cut_short,
             f"{agenda.cut_short:,} long runs of states that differ only in numbers were cut short.",
         ),
-        (agenda.spared, f"{agenda.spared:,} events were spared, since their like showed nothing new."),
+        (
+            agenda.spared,
+            f"{agenda.spared:,} events were spared, since others of their kind showed nothing new.",
+        ),
         (discarded, f"The rules discarded {len(discarded):,} states whose parts disagree."),
         (tally["failed"], f"{tally['failed']:,} events failed, or led to no page."),
         (tally["cut"], f"{tally['cut']:,} states were too large, and only their beginning was read."),
