@@ -38,6 +38,7 @@ def main(niceness: int, *modules: str) -> None:
             replies.flush()
         except BrokenPipeError:
             os._exit(0)
+        gc.collect(1)  # One small cycle can hold a whole tree.
 
 
 if __name__ == "__main__":
