@@ -23,7 +23,7 @@ def free_port():
 
 
 class Server:
-    user = None
+    user, stops_at_once = None, signal.SIGTERM
 
     def __init__(self):
         self.port, self.folder = free_port(), Path(tempfile.mkdtemp())
@@ -50,7 +50,7 @@ class Server:
 
     def stop(self):
         self.send(signal.SIGCONT)
-        self.process.send_signal(signal.SIGINT)
+        self.process.send_signal(self.stops_at_once)
         self.process.wait(60)
 
     def __enter__(self):
@@ -63,6 +63,8 @@ class Server:
 
 
 class Postgres(Server):
+    stops_at_once = signal.SIGINT
+
     def __init__(self):
         super().__init__()
         self.bin = Path(

@@ -48,8 +48,8 @@ def test_chromium_gives_real_boxes_and_a_thumbnail_unless_it_is_busy(origin, mon
     assert box(area(schematic, "Weather"))[0] > 0
     left, top, right, bottom = box(area(real, "Weather"))
     image = Image.open(BytesIO(b64decode(real.select_one("img").attr("src").partition(",")[2])))
-    red, green, _ = image.getpixel(((left + right) // 2, (top + bottom) // 2))
-    assert left == 0 and red > 200 > 60 > green
+    column = [image.getpixel(((left + right) // 2, y)) for y in range(top, bottom)]
+    assert left == 0 and sum(red > 150 and green < 60 for red, green, _ in column) > 30
     assert not origin.asked(script)
 
 
