@@ -24,7 +24,7 @@ from pipeline import tasks
 from pipeline.bodies import Body, Delivery, Result
 from pipeline.memo import Memo
 from pipeline.origin_cache import OriginCache
-from pipeline.rush import SMALLEST_PICTURE, Crowd, rush_picture
+from pipeline.rush import LARGEST_LEFT, SMALLEST_PICTURE, Crowd, rush_picture
 from pipeline.stylesheets import Stylesheets
 from pipeline.surveys import Surveys
 from pipeline.workers import WorkError, Workers
@@ -88,7 +88,10 @@ class Pipeline:
 
         async def cheaply() -> Result:
             worth_it = len(body.data) >= SMALLEST_PICTURE and "svg" not in body.media_type
-            return await self.others.run(rush_picture, body, wanted) if worth_it else Result(None)
+            result = await self.others.run(rush_picture, body, wanted) if worth_it else Result(None)
+            if result.body is None and len(body.data) > LARGEST_LEFT:
+                return await self.others.run(tasks.rewrite_picture, body, wanted, delivery.coding, True)
+            return result
 
         rush = None if wanted.grey else cheaply
         return await self._run(self.others, delivery, tasks.rewrite_picture, body, wanted, rush=rush)

@@ -1,8 +1,9 @@
-"""Cheaper work for when more pages are loading than there are cores. It is redone well once there is time."""
+"""Cheaper work for when the CPU is full and more pages are loading than it has cores. It is redone later."""
 
 import time
 from collections.abc import Hashable
 
+import psutil
 from cachetools import TTLCache
 
 from extractors.pictures.wanted import Wanted
@@ -10,7 +11,11 @@ from pipeline.bodies import Body, Result
 from pipeline.codings import decode
 
 SECONDS = 1.0
+SATURATED = 90
+"""Per cent of the machine's CPU time."""
 SMALLEST_PICTURE = 8000
+LARGEST_LEFT = 100_000
+"""A picture of more bytes that cannot be shrunk cheaply gets the usual work."""
 
 
 class Crowd:
@@ -19,14 +24,17 @@ class Crowd:
     def __init__(self, cores: int) -> None:
         self._cores = cores
         self._pages: TTLCache[Hashable, bool] = TTLCache(cores + 1, SECONDS)
-        self._queued_at = -SECONDS
+        self._queued_at = self._sampled_at = -SECONDS
+        self._saturated = False
 
     def presses(self, page: Hashable, calls: int) -> bool:
         """Notes that `page` has work to be done while `calls` are under way."""
-        self._pages[page] = True
+        self._pages[page], now = True, time.monotonic()
         if calls >= self._cores:
-            self._queued_at = time.monotonic()
-        return len(self._pages) > self._cores and time.monotonic() - self._queued_at < SECONDS
+            self._queued_at = now
+        if now - self._sampled_at > SECONDS / 4:
+            self._sampled_at, self._saturated = now, psutil.cpu_percent() > SATURATED
+        return self._saturated and len(self._pages) > self._cores and now - self._queued_at < SECONDS
 
     @property
     def is_gone(self) -> bool:

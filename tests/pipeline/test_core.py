@@ -12,6 +12,7 @@ PHOTO = Body((SITE / "pictures/boat.jpg").read_bytes(), "image/jpeg")
 
 def test_what_a_crowd_rushed_is_done_well_when_it_has_gone(monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 1)
+    monkeypatch.setattr("psutil.cpu_percent", lambda: 100)
 
     async def run():
         pipeline = Pipeline(Cache(None, 10**8), None, None)

@@ -11,7 +11,11 @@ from pipeline.rush import Crowd, rush_picture
 PHOTO = Body((SITE / "pictures/boat.jpg").read_bytes(), "image/jpeg")
 
 
-def test_only_more_pages_than_cores_with_a_queue_make_a_crowd():
+def test_only_more_pages_than_cores_with_a_queue_and_a_full_cpu_make_a_crowd(monkeypatch):
+    monkeypatch.setattr("psutil.cpu_percent", lambda: 50)
+    idle = Crowd(2)
+    assert not any(idle.presses(page, 100) for page in range(100))
+    monkeypatch.setattr("psutil.cpu_percent", lambda: 100)
     one_page, no_queue, both = Crowd(2), Crowd(2), Crowd(2)
     assert not any(one_page.presses("a", calls) for calls in range(100))
     assert not any(no_queue.presses(page, 1) for page in range(100))
