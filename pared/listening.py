@@ -24,7 +24,7 @@ def listen(config: Config) -> socket.socket:
     host = str(config.listen or (everywhere if config.lan else "127.0.0.1"))
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server(
+        listener = socket.create_server(
             (host, config.port), family=family, backlog=2048, dualstack_ipv6=host == "::"
         )
     except OSError as error:
@@ -33,6 +33,9 @@ def listen(config: Config) -> socket.socket:
         raise StopError(
             f"cannot listen on {host} port {config.port}: {os.strerror(error.errno or 0)}"
         ) from None
+    # Connections inherit this. asyncio would set it only if the socket named its protocol.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def reachable_address(listener: socket.socket) -> str:

@@ -139,7 +139,7 @@ class Pipeline:
 
         key = (task.__name__, inputs, delivery.coding)
         result: T = await self._memo.get(key, work, private=delivery.private)
-        has_time = self._crowd.is_gone and (self._redoing is None or self._redoing.done())
-        if has_time and isinstance(result, Result) and result.rushed:
+        is_free = self._redoing is None or self._redoing.done()
+        if isinstance(result, Result) and result.rushed and is_free and self._crowd.is_gone:
             self._redoing = asyncio.create_task(redo())
         return result

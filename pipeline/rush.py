@@ -25,20 +25,23 @@ class Crowd:
         self._cores = cores
         self._pages: TTLCache[Hashable, bool] = TTLCache(cores + 1, SECONDS)
         self._queued_at = self._sampled_at = -SECONDS
-        self._saturated = False
+        self._percent = 0.0
 
     def presses(self, page: Hashable, calls: int) -> bool:
         """Notes that `page` has work to be done while `calls` are under way."""
         self._pages[page], now = True, time.monotonic()
         if calls >= self._cores:
             self._queued_at = now
-        if now - self._sampled_at > SECONDS / 4:
-            self._sampled_at, self._saturated = now, psutil.cpu_percent() > SATURATED
-        return self._saturated and len(self._pages) > self._cores and now - self._queued_at < SECONDS
+        return self._use() > SATURATED and len(self._pages) > self._cores and now - self._queued_at < SECONDS
 
     @property
     def is_gone(self) -> bool:
-        return not self._pages
+        return not self._pages and self._use() < SATURATED / 2
+
+    def _use(self) -> float:
+        if time.monotonic() - self._sampled_at > SECONDS / 4:
+            self._sampled_at, self._percent = time.monotonic(), psutil.cpu_percent()
+        return self._percent
 
 
 def rush_picture(body: Body, wanted: Wanted) -> Result:

@@ -60,6 +60,7 @@ class Handler:
         self._feeding = self._stirred = False
         self._hooks = self._unsent = 0
         self._wires: dict[Connection, Wire] = {}
+        self._written: set[Wire] = set()
         self._opening: dict[Connection, commands.OpenConnection] = {}
         self._queued: defaultdict[Address | None, deque[commands.OpenConnection]] = defaultdict(deque)
         """For each origin, its connections: the first `PER_ORIGIN` are open or opening, and the rest wait."""
@@ -100,6 +101,8 @@ class Handler:
                 log.debug("in detail", exc_info=True)
                 self._wire.transport.abort()
         self._feeding = False
+        while self._written:
+            self._written.pop().flush()
 
     def later[*A](self, seconds: float, call: Callable[[*A], None], *arguments: *A) -> None:
         """Unless the client has left by then."""
@@ -151,7 +154,8 @@ class Handler:
         kind = type(command)
         if kind is commands.SendData:
             if wire := self._wires.get(command.connection):
-                wire.write(command.data)
+                wire.unsent.append(command.data)
+                self._written.add(wire)
         elif isinstance(command, commands.StartHook):
             self._start_hook(command, answers=bool(command.blocking))
         elif isinstance(command, commands.CloseConnection):

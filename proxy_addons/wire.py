@@ -37,6 +37,7 @@ class Wire(asyncio.BufferedProtocol):
         self._unchecked = 0
         self._slowed = self._ended = False
         self.is_full = False
+        self.unsent: list[bytes] = []
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast("asyncio.Transport", transport)
@@ -82,8 +83,11 @@ class Wire(asyncio.BufferedProtocol):
         self.is_full = False
         self._handler.regulate()
 
-    def write(self, data: bytes) -> None:
-        if not self.transport.is_closing():
+    def flush(self) -> None:
+        """All that one event gave is sent together, which saves packets."""
+        data = b"".join(self.unsent)
+        self.unsent.clear()
+        if data and not self.transport.is_closing():
             if self._side:
                 self._governor.count(self._visitor.user, self._side, len(data))
             self.transport.write(data)
@@ -91,6 +95,7 @@ class Wire(asyncio.BufferedProtocol):
     def close(self, *, half: bool = False) -> None:
         """What has been written is still sent."""
         connection = self._connection
+        self.flush()
         if half and connection.state is ConnectionState.OPEN and not self.transport.is_closing():
             connection.state = ConnectionState.CAN_READ
             try:

@@ -21,6 +21,7 @@ def test_what_a_crowd_rushed_is_done_well_when_it_has_gone(monkeypatch):
             return pipeline.picture(PHOTO, Wanted(frozenset({"image/avif"}), name=page), Delivery(page=page))
 
         first, second = await asyncio.gather(ask("a"), ask("b"))
+        monkeypatch.setattr("psutil.cpu_percent", lambda: 0)
         async with asyncio.timeout(60):
             while (later := await ask("b")).rushed:  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
