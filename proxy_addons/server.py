@@ -22,6 +22,7 @@ from proxy_addons import backlog, shortcuts
 from proxy_addons.arrival import Arrival
 from proxy_addons.connection import Handler, Surroundings
 
+BACKLOG = 2048
 GRACE_SECONDS = 15
 IDLE_SECONDS = 400
 """A connection on which nothing moves is closed after once to twice this."""
@@ -68,7 +69,9 @@ class Server:
 
     async def start(self, listener: socket.socket, balancers: Sequence[Network]) -> None:
         arrival = partial(Arrival, balancers, partial(Handler, around=self._around))
-        self._listener = await asyncio.get_running_loop().create_server(arrival, sock=listener, backlog=2048)
+        self._listener = await asyncio.get_running_loop().create_server(arrival, sock=listener, backlog=1)
+        # asyncio takes `backlog` connections at a go, which would leave none to the other workers.
+        listener.listen(BACKLOG)
         self._sweeper = asyncio.create_task(self._sweep())
 
     async def stop(self) -> None:
