@@ -1,5 +1,6 @@
 """One parsed document on its way through the filters."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,9 @@ from turbohtml import Document, Element
 
 from extractors.addresses import part_url
 from extractors.settings import Settings
+
+_WHOLE = re.compile(r"https?://[\w.-]+/[\w./%~,+-]*(\?[\w./%~,+=&-]+)?", re.ASCII)
+"""Most addresses, which `urljoin` would take long to leave as they are."""
 
 
 @dataclass
@@ -56,6 +60,8 @@ class Page:
 
     def absolute(self, reference: str) -> str:
         """Resolve an address found in the page. One that is malformed gives the empty string."""
+        if _WHOLE.fullmatch(reference):
+            return reference
         try:
             return urljoin(self.base, reference.strip())
         except ValueError:
