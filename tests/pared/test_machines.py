@@ -129,6 +129,9 @@ def test_browsing_goes_on_without_the_database_and_redis(site, origin, how):
     finally:
         for server in (site.postgres, site.redis):
             server.start() if how == "stops" else server.send(signal.SIGCONT)
-    change = {"sec-pared-prefs": "level=lean"}
-    wait_for(lambda: "error" not in known.get(url, headers=change).headers["pared-applied"])
+    change = {"sec-pared-prefs": "level=lean, width=400"}
+    for client in (known, site.one.client(), site.two.client()):
+        wait_for(
+            lambda client=client: "error" not in client.get(url, headers=change).headers["pared-applied"]
+        )
     wait_for(lambda: hear_each_other(site))
