@@ -7,6 +7,7 @@ from turbohtml import Element, Html, Minify, Text
 
 from extractors.charsets import UNDECLARED, UTF8, encode_page
 from extractors.dom.page import Page
+from extractors.filters.dead_controls import add_notice
 from extractors.filters.image_links import LOAD_IN_PLACE
 from extractors.legacy.markup import write_html32
 
@@ -29,6 +30,8 @@ def write_page(page: Page, *, xhtml: bool = False, encoding: str = UTF8) -> byte
             page.body.insert_adjacent_html("afterbegin", page.top)
         if page.settings.foot:
             page.body.append(_footer_link(page.settings.foot))
+        if page.had_scripts:
+            add_notice(page)
         if scriptless and page.settings.foot and page.body.select_one("a[data-p]"):
             page.body.append(Element("script", None, [Text(LOAD_IN_PLACE)]))
     if page.settings.old:

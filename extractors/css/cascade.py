@@ -19,6 +19,7 @@ SIDES = ("top", "right", "bottom", "left")
 VISIBILITY_PROPERTIES = frozenset(
     {"display", "visibility", "opacity", "position", "overflow-y", "transform", "translate", "z-index"}
     | {"width", "height", "max-height", "pointer-events", "filter", *SIDES}
+    | {"-webkit-line-clamp", "grid-template-rows"}
 )
 SIZE_PROPERTIES = frozenset(
     {"max-width", "min-width", "min-height", "flex", "flex-grow", "flex-basis", "grid-template-columns"}
@@ -27,6 +28,7 @@ SIZE_PROPERTIES = frozenset(
 HIDING = {"display": ("none",), "visibility": ("hidden", "collapse"), "opacity": ("0", "0.0", ".0", "0%")}
 _MAY_REVEAL = frozenset(
     {*HIDING, "transform", "translate", "width", "height", "max-height", "left", "right", "top"}
+    | {"grid-template-rows"}
 )
 _BROWSER_LAYER, _INLINE_LAYER = -1, 1 << 31
 _BACKGROUND_SIZE = re.compile(r"/\s*(cover|contain|[\d.]+\S*(?:\s+(?:auto|[\d.]+\S*))?)")

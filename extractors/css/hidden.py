@@ -30,6 +30,7 @@ def _hiding_properties(element: Element, cascade: Cascade) -> list[str]:
     found = [name for name, hides in HIDING.items() if values.get(name) in hides]
     if values.get("overflow-y") in ("hidden", "clip", "auto"):
         found += [name for name in ("height", "max-height") if values.get(name) in ("0", "0px")]
+    found += ["grid-template-rows"] * (values.get("grid-template-rows") == "0fr")
     found += [name for name in ("transform", "translate") if _SHIFTED_AWAY.search(values.get(name, ""))]
     if values.get("position") in OUT_OF_FLOW:
         found += [name for name in ("left", "right") if _OFF_SCREEN.match(values.get(name, ""))]

@@ -4,20 +4,21 @@ import re
 
 from turbohtml import Element
 
-from extractors.css.cascade import SIDES, Cascade
+from extractors.css.cascade import SIDES, VISIBILITY_PROPERTIES, Cascade, own_style
+from extractors.css.folds import DIALOG, Folds
 from extractors.css.hidden import (
     OUT_OF_FLOW,
     Hidden,
     empty_element,
     hidden_elements,
     outermost,
-    referenced_ids,
 )
 from extractors.css.menus import is_menu, names_of
+from extractors.css.selectors import Matcher
+from extractors.css.syntax import joined
 from extractors.dom.page import Page
 
 MAIN = "main, [role=main]"
-DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]"
 _SUBMITS = "form[action] :is([type=submit i], button:not([type]))"
 FEW_LETTERS, SHORTEST_NOTICE = 200, 30
 MOST_COVER_LINKS = 12
@@ -25,6 +26,8 @@ MOST_COVER_LINKS = 12
 MOST_ROUNDS = 5
 _SHOWN = {"visibility": "visible", "opacity": "1", "height": "auto", "max-height": "none"}
 _SHOWN |= {"transform": "none", "translate": "none", "left": "0", "right": "0", "width": "100%"}
+_SHOWN |= {"grid-template-rows": "1fr"}
+_UNCLIPPED = {"height": "auto", "max-height": "none", "-webkit-line-clamp": "unset"}
 _LOCKS = {
     "overflow-y": (("hidden", "clip"), "auto"),
     "position": (("fixed",), "static"),
@@ -34,9 +37,6 @@ _LOCKS = {
 _CONSENT = re.compile(r"cookie|consent|gdpr", re.IGNORECASE)
 _WAITING = re.compile(r"load(er|ing)|preload|splash|spinner", re.IGNORECASE)
 _COVER = re.compile(f"{_WAITING.pattern}|overlay|backdrop|modal|scrim", re.IGNORECASE)
-_PANEL = re.compile(
-    r"(^|[\s_-])(collapse|tab-?pane|tab-?panel|accordion\S*(body|content|panel))(\s|$)", re.IGNORECASE
-)
 
 
 def _text_length(element: Element) -> int:
@@ -55,7 +55,8 @@ def reveal_content(page: Page, cascade: Cascade) -> Hidden:
         if "{{" not in element.text and not is_menu(element) and _text_length(element) > FEW_LETTERS:
             _show(element, hidden, cascade)
     _show_content(page, hidden, cascade)
-    _show_waiting(page, hidden, cascade)
+    _show_waiting(hidden, cascade)
+    _unfold(page, hidden, cascade)
     _remove_covers(page, hidden, cascade)
     return hidden
 
@@ -100,9 +101,8 @@ def _may_be_content(element: Element, seen: int) -> bool:
     return seen < FEW_LETTERS and (seen == 0 or not is_menu(element))
 
 
-def _show_waiting(page: Page, hidden: Hidden, cascade: Cascade) -> None:
-    """Show what holds its place until it is faded in, and the panels of tabs and accordions."""
-    panels = referenced_ids(page, "aria-controls")
+def _show_waiting(hidden: Hidden, cascade: Cascade) -> None:
+    """Show what holds its place until it is faded in."""
     for element, names in list(hidden.items()):
         position = cascade.of(element).get("position")
         if element.tag in ("img", "picture") and names == ["opacity"]:
@@ -114,10 +114,38 @@ def _show_waiting(page: Page, hidden: Hidden, cascade: Cascade) -> None:
             show = element.attr("aria-hidden") != "true" and not _WAITING.search(names_of(element))
             show = show and (_text_length(element) > 0 or element.select_one("img") is not None)
         else:
-            show = element.attr("role") == "tabpanel" or element.attr("id") in panels
-            show = (show or bool(_PANEL.search(element.attr("class") or ""))) and not is_menu(element)
+            show = False
         if show:
             _show(element, hidden, cascade)
+
+
+def _unfold(page: Page, hidden: Hidden, cascade: Cascade) -> None:
+    folds = Folds(page, hidden, cascade)
+    for element in list(folds.clipped()):
+        cascade.force(element, _UNCLIPPED)
+    for element in [one for one in hidden if folds.is_folded(one)]:
+        _show(element, hidden, cascade)
+        if cascade.of(element).get("position") in OUT_OF_FLOW:
+            cascade.force(element, {"position": "static"})
+        element.attrs.pop("inert", None)
+        element.attrs.pop("aria-hidden", None)
+    for element in page.body.select("[hidden=until-found i]"):
+        del element.attrs["hidden"]
+
+
+def unfold_markup(page: Page) -> None:
+    """Unfold what the markup itself hides, for the views that read no stylesheets."""
+    cascade = Cascade([], Matcher(page.tree), VISIBILITY_PROPERTIES)
+    hidden = hidden_elements(cascade)
+    hidden |= {one: ["display"] for one in page.body.select("span.hidden, [hidden=until-found i]")}
+    folds = Folds(page, hidden, cascade)
+    for element in [one for one in hidden if one.attr("hidden") == "until-found" or folds.is_folded(one)]:
+        element.attrs["style"] = joined(
+            [pair for pair in own_style(element) if pair[0] not in hidden[element]]
+        )
+        element.remove_class("hidden")
+        for name in ("hidden", "inert", "aria-hidden"):
+            element.attrs.pop(name, None)
 
 
 def _remove_covers(page: Page, hidden: Hidden, cascade: Cascade) -> None:

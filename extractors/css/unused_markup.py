@@ -16,15 +16,15 @@ STANDARD_ATTRIBUTES = frozenset("""
     abbr accept accept-charset accesskey action align alink allow allowfullscreen alt as autocapitalize
     autocomplete autofocus autoplay background behavior bgcolor border capture cellpadding cellspacing
     charset checked cite class clear closedby color cols colspan command commandfor content contenteditable
-    controls coords crossorigin data data-p datetime default dir direction dirname disabled download enctype
-    enterkeyhint face fetchpriority for form formaction formenctype formmethod formnovalidate formtarget
-    frame frameborder headers height hidden high href hreflang hspace http-equiv id inert inputmode
-    integrity ismap kind label lang leftmargin link list loading loop low marginheight marginwidth max
-    maxlength media method min minlength multiple muted name noresize noshade novalidate nowrap open optimum
-    pattern placeholder playsinline popover popovertarget popovertargetaction poster preload readonly
-    referrerpolicy rel required reversed role rows rowspan rules sandbox scope scrolling selected
-    shadowrootmode shape size sizes slot span src srcdoc srclang srcset start step style summary tabindex
-    target text title topmargin translate type usemap valign value vlink vspace width wrap
+    controls coords crossorigin data data-dead data-p datetime default dir direction dirname disabled
+    download enctype enterkeyhint face fetchpriority for form formaction formenctype formmethod
+    formnovalidate formtarget frame frameborder headers height hidden high href hreflang hspace http-equiv id
+    inert inputmode integrity ismap kind label lang leftmargin link list loading loop low marginheight
+    marginwidth max maxlength media method min minlength multiple muted name noresize noshade novalidate
+    nowrap open optimum pattern placeholder playsinline popover popovertarget popovertargetaction poster
+    preload readonly referrerpolicy rel required reversed role rows rowspan rules sandbox scope scrolling
+    selected shadowrootmode shape size sizes slot span src srcdoc srclang srcset start step style summary
+    tabindex target text title topmargin translate type usemap valign value vlink vspace width wrap
 """.split())  # noqa: SIM905
 # fmt: on
 ARIA_FOR_SCRIPTS = frozenset({"aria-controls", "aria-expanded", "aria-haspopup", "aria-owns", "aria-live"})

@@ -7,10 +7,14 @@ from urllib.parse import quote, urlsplit
 
 from extractors.csp import META_POLICY, origin_of, read_policies
 from extractors.dom.page import Page
+from extractors.filters.dead_controls import SHOW_NOTICE
 from extractors.filters.image_links import LOAD_IN_PLACE
 
 _KEPT = ("frame-ancestors", "form-action", "sandbox", "base-uri", "upgrade-insecure-requests")
-_OWN_SCRIPT = b64encode(hashlib.sha256(LOAD_IN_PLACE.encode()).digest()).decode()
+_OWN_SCRIPTS = " ".join(
+    f"'sha256-{b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+    for script in (LOAD_IN_PLACE, SHOW_NOTICE)
+)
 
 
 def scriptless_policy(page: Page, headers: Iterable[str]) -> str:
@@ -23,7 +27,7 @@ def scriptless_policy(page: Page, headers: Iterable[str]) -> str:
         for policy in read_policies(page.tree, headers)
     ]
     page.tree.remove(META_POLICY)
-    return ", ".join(filter(None, [f"script-src 'sha256-{_OWN_SCRIPT}'", *kept]))
+    return ", ".join(filter(None, [f"script-src {_OWN_SCRIPTS}", *kept]))
 
 
 def remove_refused_styles(page: Page) -> None:
