@@ -6,7 +6,6 @@ mapped site and takes out of every request again.
 
 import hmac
 import logging
-import re
 import secrets
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -20,11 +19,11 @@ from pared.portal.caller import HOST, LOGIN
 from pared.services.site_index import map_history
 from pared.storage.database import Database
 from proxy_addons.flow import Flow
+from proxy_addons.own_cookies import take_cookie
 
 COOKIE = "pared-maps"
 LONGEST_URL = 4000
 _TAPPED = (*DOCUMENTS, ResourceType.UNKNOWN)
-_OWN = re.compile(rf"(?:^|(?<=;))\s*{COOKIE}=([^;]*);?\s*")
 log = logging.getLogger("pared")
 
 
@@ -35,14 +34,8 @@ class HistoryCookie:
     secret: str
 
     def requestheaders(self, flow: Flow) -> None:
-        request, headers = flow.request, flow.request.headers
-        if COOKIE in flow.sent_headers.get("cookie", ""):
-            sent = flow.sent_headers["cookie"]
-            flow.metadata[COOKIE] = "".join(_OWN.findall(sent)[:1])
-            if others := _OWN.sub("", sent).strip("; "):
-                headers["cookie"] = flow.sent_headers["cookie"] = others
-            else:
-                del headers["cookie"], flow.sent_headers["cookie"]
+        request = flow.request
+        take_cookie(flow, COOKIE)
         if split_part(request.path)[0] == SITE and type_of_request(flow.sent_headers) in _TAPPED:
             host, user = host_of(f"//{request.host_header or request.host}"), flow.sender.user
             is_anonymous = COOKIE in flow.metadata and not user.startswith(LOGIN)

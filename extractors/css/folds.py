@@ -30,19 +30,17 @@ _NEVER_INSIDE = f"{NAVIGATION}, {DIALOG}, header:not(main *, article *), head, b
 _NEVER = f"{DIALOG}, dialog, [role=alert], [role=status], [role=tooltip], [aria-live], [popover]"
 _PANEL = re.compile(r"\b(collapse|tab ?(pane|panel|content)|accordion.*(body|content|panel))\b")
 _FOLD = re.compile(
-    r"\b(answer|faq|spoiler|pane|transcript|solution|abstract"
-    r"|(read|show|see|view)?more(text|content|info)?"
-    r"|full ?(text|description|content|review|bio)|(toggle|hidden|extra) ?(text|content)|truncated?|clamp(ed)?"
-    r"|collaps[a-z]+|expand[a-z]*|accordion|fold(ed)?)\b"
+    r"\b(answer|faq|spoiler|pane|transcript|solution|abstract|collaps[a-z]+|expand[a-z]*|accordion|fold(ed)?"
+    r"|(read|show|see|view)?more(text|content|info)?|full ?(text|description|content|review|bio)"
+    r"|(toggle|hidden|extra) ?(text|content))\b"
 )
 _TOGGLE = re.compile(r"\b(question|toggler?|trigger|opener|expander|(read|show|see|view)?more)\b")
 _CURRENT = re.compile(r"\b(active|current|selected|open|show)\b")
 _NOT_CONTENT = re.compile(
-    r"\b(errors?|invalid|valid(at[a-z]+)?|success|thanks?|alert|warning|message|msg|confirm[a-z]*"
-    r"|empty|no results?"
-    r"|modal|dialog|popup|popover|overlay|tooltip|cookies?|consent|loading|spinner|template|print|share|search"
-    r"|log ?in|slides?|slider|carousel|desktop|(hidden|hide)( for| on)? (xs|sm|small|mobile|phone)"
-    r"|(sm|md|lg|xl) (block|flex|inline|grid|table))\b"
+    r"modal|dialog|pop ?(up|over)|\b(errors?|invalid|valid(at[a-z]+)?|success|thanks?|alert|warning|message"
+    r"|msg|confirm[a-z]*|empty|no results?|overlay|tooltip|cookies?|consent|loading|spinner|template|print"
+    r"|share|search|log ?in|slides?|slider|carousel|desktop|(sm|md|lg|xl) (block|flex|inline|grid|table)"
+    r"|(hidden|hide)( for| on)? (xs|sm|small|mobile|phone|tablet))\b"
 )
 _MORE = re.compile(
     r"\b(more|expand|show|continue|full|mehr|weiter\w*|meer|verder|plus|suite|más|mais|più|altro|więcej|mer|ещ[её]"
@@ -75,7 +73,7 @@ class Folds:
             return True
         if _NOT_CONTENT.search(words) or element.matches(_NEVER) or element.matches(_CONTROL):
             return False
-        if not (text := element.text.strip()) or "{{" in text:
+        if not (text := element.text.strip()) or "{{" in text or element.tag == "a":
             return False
         return bool(
             _FOLD.search(words)
@@ -100,11 +98,7 @@ class Folds:
             if element.closest(_NEVER_INSIDE) or _NOT_CONTENT.search(words) or is_menu(element):
                 continue
             near = [*self._neighbours(element, after=True), *element.select(":scope > :last-child")]
-            if (
-                element.attr("id") in self._controlled
-                or (_FOLD.search(words) and "clamp" not in words and "truncate" not in words)
-                or any(map(_offers_more, near))
-            ):
+            if element.attr("id") in self._controlled or _FOLD.search(words) or any(map(_offers_more, near)):
                 yield element
 
     @cached_property
@@ -136,10 +130,14 @@ class Folds:
         for before in self._neighbours(element, after=False):
             if len(before.text.strip()) > LONGEST_LABEL or not before.text.strip():
                 return any(map(_offers_more, before.select(":scope > :last-child")))
-            if _is_control(before) or before.tag == "dt" or before.text.rstrip().endswith(("?", "？", "؟")):
+            if _is_control(before):
+                return True
+            if before.closest("a[href]") or before.select_one("a[href]"):
+                return False  # A link is a headline, and a tap on it leads elsewhere.
+            if before.tag == "dt" or before.text.rstrip().endswith(("?", "？", "؟")):
                 return True
             # A heading with nothing under it must open something.
-            if before.tag in HEADINGS and before.select_one("a[href]") is None:
+            if before.tag in HEADINGS:
                 return not any(one.parent == parent and one.tag not in HEADINGS for one in following)
         return False
 

@@ -10,6 +10,7 @@ from turbohtml.clean import minify_css
 from extractors.css import syntax
 from extractors.css.backgrounds import with_pictures_reduced
 from extractors.css.cascade import SIZE_PROPERTIES, VISIBILITY_PROPERTIES, Cascade, own_style
+from extractors.css.compact import collapse_white_space
 from extractors.css.display_sizes import SizeEstimator
 from extractors.css.font_faces import FontUsage, family_of
 from extractors.css.hidden import empty_hidden
@@ -23,6 +24,7 @@ from extractors.css.syntax import Block, Items
 from extractors.css.unused_definitions import drop_unused, filter_blocks
 from extractors.document import Sheet
 from extractors.dom.page import Page
+from extractors.filters.svg_sprites import inline_sprites, sprite_files
 from extractors.images.options import DisplaySize
 from extractors.media.fonts import reduce_embedded_font
 
@@ -45,7 +47,8 @@ def wanted_sheets(page: Page, have: Mapping[str, Sheet | None]) -> list[str]:
     """The addresses still to fetch. Ask again once they are there, since sheets import others."""
     reader = SheetReader(page, have, imports_only=True)
     reader.sources()
-    return list(dict.fromkeys(reader.missing))
+    icons = sprite_files(page) if "scripts" in page.settings.filters else []
+    return list(dict.fromkeys(reader.missing + [url for url in icons if url not in have]))
 
 
 def inline_styles(page: Page, sheets: Mapping[str, Sheet | None]) -> Styles:
@@ -93,13 +96,16 @@ def inline_styles(page: Page, sheets: Mapping[str, Sheet | None]) -> Styles:
     if complete:
         chosen = drop_unused(chosen, _other_uses(page))
         families = {family_of(one) for one in blocks(*chosen) if one.keyword == "@font-face"}
-        faces = FontUsage(families - {""}, _rules(chosen, screen) if families else [], matcher)
+        rules = _rules(chosen, screen) if families or scriptless else []
+        faces = FontUsage(families - {""}, rules, matcher)
         needed = faces.icons if "fonts" in page.settings.filters else faces.named
         chosen = [
             filter_blocks(items, lambda one: one.keyword != "@font-face" or family_of(one) in needed)
             for items in chosen
         ]
         glyphs = None if page.tree.select_one("template") else faces.code_points()
+        if scriptless and glyphs is not None:
+            collapse_white_space(page, rules, matcher)
     for owner, items in zip(readable, chosen, strict=True):
         _write(page, owner, items, glyphs)
     for element in page.tree.select("[style*='url(' i], [style*='image-set(' i]"):
@@ -107,6 +113,8 @@ def inline_styles(page: Page, sheets: Mapping[str, Sheet | None]) -> Styles:
             with_pictures_reduced(own_style(element), page.settings, own=True)
         )
     add_menu(page, menu)
+    if scriptless:
+        inline_sprites(page, sheets)
     return Styles(glyphs, shown)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from extractors.css.cascade import SIDES, VISIBILITY_PROPERTIES, Cascade, own_style
 from extractors.css.folds import DIALOG, Folds
@@ -17,6 +17,8 @@ from extractors.css.menus import is_menu, names_of
 from extractors.css.selectors import Matcher
 from extractors.css.syntax import joined
 from extractors.dom.page import Page
+from extractors.dom.text import text_of
+from extractors.dom.visibility import is_unseen
 
 MAIN = "main, [role=main]"
 _SUBMITS = "form[action] :is([type=submit i], button:not([type]))"
@@ -28,6 +30,7 @@ _SHOWN = {"visibility": "visible", "opacity": "1", "height": "auto", "max-height
 _SHOWN |= {"transform": "none", "translate": "none", "left": "0", "right": "0", "width": "100%"}
 _SHOWN |= {"grid-template-rows": "1fr"}
 _UNCLIPPED = {"height": "auto", "max-height": "none", "-webkit-line-clamp": "unset"}
+_SMALL_PRINT = "all:revert;clear:both;padding:12px;font:12px sans-serif;color:gray"
 _LOCKS = {
     "overflow-y": (("hidden", "clip"), "auto"),
     "position": (("fixed",), "static"),
@@ -161,6 +164,7 @@ def _remove_covers(page: Page, hidden: Hidden, cascade: Cascade) -> None:
         and not cascade.may_change(element, "display", "visibility", "opacity")
     ]
     total = _text_length(page.body) if covers else 0
+    notices: list[Element] = []
     for cover in outermost(covers):
         if _text_length(cover) * 2 > total or cover.select_one(_SUBMITS):
             # It is the page, or it can be answered without scripts: it only has to get out of the way.
@@ -168,8 +172,10 @@ def _remove_covers(page: Page, hidden: Hidden, cascade: Cascade) -> None:
             for element in (cover, *parts):
                 cascade.force(element, {"position": "static", "transform": "none", "height": "auto"})
         else:
+            notices.append(_plain_notice(cover, hidden))
             empty_element(cover)
             cascade.force(cover, {"display": "none"})
+    page.body.extend([one for one in notices if len(one.text) > SHORTEST_NOTICE])
     if covers:
         for element in page.body.select("body > *, body > * > *, [inert]"):
             if "blur(" in cascade.of(element).get("filter", ""):
@@ -180,6 +186,17 @@ def _remove_covers(page: Page, hidden: Hidden, cascade: Cascade) -> None:
                 element.attrs.pop("inert", None)
                 element.attrs.pop("aria-hidden", None)
                 _unlock(element, cascade)
+
+
+def _plain_notice(cover: Element, hidden: Hidden) -> Element:
+    """What a cover says, and its links, as small print for the end of the page."""
+    notice = Element("aside", {"style": _SMALL_PRINT})
+    if not _WAITING.search(names_of(cover)):
+        notice.append(Text(text_of(cover, lambda one: one in hidden or is_unseen(one))))
+        for link in cover.select("a[href]:not([href^='#'], .pared)")[:MOST_COVER_LINKS]:
+            if not _is_hidden(link, hidden) and (label := text_of(link)):
+                notice.extend([Text(" "), Element("a", {"href": link.attr("href")}, [Text(label)])])
+    return notice
 
 
 def _is_stuck_cover(element: Element, values: dict[str, str], is_dialog: bool) -> bool:

@@ -64,7 +64,7 @@ class SheetReader:
         if url not in self.sheets and url.startswith(("http://", "https://")):
             self.missing.append(url)
         sheet = self.sheets.get(url)
-        if sheet is None or sheet.personal:
+        if sheet is None or sheet.personal or sheet.is_svg:
             return None
         if not would_apply(self.page, sheet, self._owner, imported=imported):
             return None

@@ -5,6 +5,7 @@ import re
 from turbohtml import Element, Namespace, Text
 from turbohtml.clean import minify_css_inline
 
+from extractors.css.compact import merge_styles
 from extractors.css.selectors import NAME
 from extractors.css.syntax import unescape
 from extractors.dom.page import Page
@@ -54,6 +55,8 @@ def remove_unused_markup(page: Page) -> None:
         _remove_unused_attributes(page, css)
     if page.body.select_one("a[data-p]"):
         page.head.append(Element("style", None, [Text(PICTURE_LINKS)]))
+    if has_all_css:
+        merge_styles(page)
 
 
 def _remove_unused_attributes(page: Page, css: str) -> None:

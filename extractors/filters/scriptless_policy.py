@@ -1,20 +1,16 @@
 """The content security policy that pared sends with a page whose scripts it has removed."""
 
-import hashlib
-from base64 import b64encode
 from collections.abc import Iterable
 from urllib.parse import quote, urlsplit
 
 from extractors.csp import META_POLICY, origin_of, read_policies
+from extractors.csp_hashes import hash_source
 from extractors.dom.page import Page
 from extractors.filters.dead_controls import SHOW_NOTICE
 from extractors.filters.image_links import LOAD_IN_PLACE
 
 _KEPT = ("frame-ancestors", "form-action", "sandbox", "base-uri", "upgrade-insecure-requests")
-_OWN_SCRIPTS = " ".join(
-    f"'sha256-{b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
-    for script in (LOAD_IN_PLACE, SHOW_NOTICE)
-)
+_OWN_SCRIPTS = " ".join(map(hash_source, (LOAD_IN_PLACE, SHOW_NOTICE)))
 
 
 def scriptless_policy(page: Page, headers: Iterable[str]) -> str:

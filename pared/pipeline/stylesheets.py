@@ -1,4 +1,4 @@
-"""Fetching the stylesheets that a rewrite wants to inline. No request carries a user's cookies."""
+"""Fetching the stylesheets and icon files that a rewrite wants to inline. No request has a user's cookies."""
 
 import asyncio
 import time
@@ -19,6 +19,7 @@ from pared.pipeline.result_cache import SingleFlight
 LARGEST = 5_000_000
 SECONDS = 8.0
 AT_ONCE = 16
+SVG = "image/svg+xml"
 _SAME_FOR_THE_BROWSER = frozenset({"accept", "accept-encoding", "origin", "user-agent"})
 """A sheet that varies on any other request header may not be the one that the browser would get."""
 
@@ -118,9 +119,11 @@ def _sheet(responses: list[_Response], body: bytes, embedder: _Embedder | None) 
         return Sheet(url, b"", None)
     presumed = "" if "nosniff" in headers.get("x-content-type-options", "").lower() else "text/css"
     media_type, charset = content_type(headers.get("content-type", presumed))
-    if status != 200 or media_type != "text/css":
+    if status != 200 or media_type not in ("text/css", SVG):
         return None
-    return Sheet(url, body, charset, tuple(_hop(each, embedder) for each in responses))
+    return Sheet(
+        url, body, charset, tuple(_hop(each, embedder) for each in responses), is_svg=media_type == SVG
+    )
 
 
 def _hop(response: _Response, embedder: _Embedder | None) -> Hop:

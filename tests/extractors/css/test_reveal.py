@@ -74,3 +74,11 @@ def test_a_menu_that_css_opens_still_opens(show):
     assert not tab.evaluate(IN_REACH, "nav a")
     tab.check("input")
     assert tab.evaluate(IN_REACH, "nav a")
+
+
+def test_what_a_cover_says_moves_to_the_end(show):
+    ask = "<div class=consent>We use cookies to count visits. <a href=/policy>Policy</a></div>"
+    tab = show(f".consent{{{COVER}}}", ask + STORY)
+    assert tab.evaluate(IN_REACH, "h1")
+    assert tab.evaluate(IN_REACH, "[href='/policy']")
+    assert "count visits" in tab.inner_text("body")[-80:]

@@ -1,0 +1,68 @@
+"""Acts on the cookie by which a browser names the styles that it has saved from a site's earlier page."""
+
+from dataclasses import dataclass
+
+from extractors.csp_hashes import hash_source
+from extractors.css.reuse import COOKIE, RESTORE
+from monitor.governor import Governor
+from monitor.policy import Side
+from pared.pipeline.page_packing import PagePacker
+from proxy_addons.flow import Flow
+from proxy_addons.own_cookies import take_cookie
+
+_OWN_POLICY = "script-src 'sha256-"
+
+
+class StylesCookie:
+    def requestheaders(self, flow: Flow) -> None:
+        take_cookie(flow, COOKIE)
+
+
+@dataclass
+class PackPages:
+    packer: PagePacker
+    governor: Governor
+
+    async def response(self, flow: Flow) -> None:
+        response = flow.response
+        assert response
+        if not response.raw_content or not self._applies(flow):
+            return
+        headers, saved_key = response.headers, flow.metadata.get(COOKIE, "")
+        policy, tag = headers["content-security-policy"], headers.get("etag", "")
+        referring_tag = tag.removesuffix('"') + '-s"'
+        known = flow.sent_headers.get("if-none-match", "") if response.status_code == 200 else ""
+        # The browser's own copy is good in either form, and it will get a 304.
+        if tag and saved_key and referring_tag in known:
+            headers["etag"] = referring_tag
+            del headers["content-security-policy"]  # That of its copy admits the script in its copy.
+            return
+        if tag and tag in known:
+            del headers["content-security-policy"]
+            return
+        coding = headers.get("content-encoding", "")
+        packed = await self.packer.pack(flow.wanted, response.raw_content, coding, saved_key)
+        if packed is None:
+            return
+        response.raw_content, headers["content-length"] = packed.page, str(len(packed.page))
+        if packed.script:
+            headers["content-security-policy"] = policy.replace(" ", f" {hash_source(packed.script)} ", 1)
+        if packed.script == RESTORE:
+            # The script sets the cookie again, so a browser that has stopped running scripts loses it.
+            headers.add("set-cookie", f"{COOKIE}=; Path=/; Max-Age=0")
+            if tag:
+                headers["etag"] = referring_tag
+
+    def _applies(self, flow: Flow) -> bool:
+        """To a top page that pared has rebuilt, if the slow link lies between pared and the browser."""
+        assert flow.response
+        settings, headers = flow.wanted.settings, flow.response.headers
+        policy = headers.get("content-security-policy", "")
+        return (
+            bool(flow.delivery.applied and settings.foot and settings.proxied)
+            and policy.startswith(_OWN_POLICY)
+            and "scripts" in settings.filters
+            and not ("reader" in settings.filters or settings.old or "sandbox" in policy)
+            and headers.get("content-type") == "text/html; charset=utf-8"
+            and self.governor.policy.side is not Side.ORIGIN
+        )
