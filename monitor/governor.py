@@ -10,14 +10,16 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Protocol
 
+from monitor.bookkeeping import Bookkeeper
 from monitor.controller import Controller
 from monitor.ledger import Demand, Ledger
 from monitor.pacer import LARGEST_PIECE, LIGHT, SPENT_BPS, Pacer
 from monitor.peers import Peers, Reading, Report
 from monitor.policy import Policy, Side
+from monitor.rationing import NOBODY, Access, Rationing
 from monitor.shares import fair_limit
 from monitor.tick import WINDOW, Tick, Traffic
 
@@ -79,9 +81,11 @@ class Governor:
         source: Source | None = None,
         clock: Callable[[], float] = time.monotonic,
         today: Callable[[], date] = date.today,
+        now: Callable[[], datetime] = datetime.now,
     ) -> None:
-        self.policy = policy
+        self.policy, self.now = policy, now
         self.ledger = Ledger(today())
+        self.rationing, self.books = Rationing(self.ledger, policy), Bookkeeper(self.ledger, policy, today)
         self.history: deque[Point] = deque(maxlen=HISTORY_SECONDS)
         # Since the start: each side's traffic, and the responses and their bytes by kind and rank.
         self.totals = {side: Traffic() for side in Side}
@@ -89,7 +93,7 @@ class Governor:
         self.original: Counter[tuple[str, int]] = Counter()
         self.sent: Counter[tuple[str, int]] = Counter()
         self.subscribers: list[Callable[[Report], None]] = []  # pass reports to other processes' `receive`
-        self._source, self._clock, self._today = source, clock, today
+        self._source, self._clock = source, clock
         self._peers = Peers((time.time(), secrets.token_hex(4)))
         self._readings = [Reading(Traffic(), source.name, source.problem)] if source else []
         self._controller, self._pacer = Controller(policy), Pacer(policy.cap_bps)
@@ -98,9 +102,13 @@ class Governor:
         self._window: deque[Point] = deque(maxlen=WINDOW)
         self._dropped = self._queued = 0
         self._begin_tick()
+        self.configure(policy)
 
     def configure(self, policy: Policy) -> None:
-        self.policy = policy
+        self.policy = self.rationing.policy = policy
+        self.books.configure(policy)
+        self.ledger.billing_day = policy.plan.billing_day if policy.plan else 1
+        self._read_clock()
         self._controller.configure(policy)
         self._pacer.configure(policy.cap_bps)
         self._kernel_pacer.configure(policy.cap_bps)
@@ -112,6 +120,12 @@ class Governor:
         """Count bytes on the wire, in either direction."""
         self._used[side][user] += size
         self._traffic[side].packets += -(-size // SEGMENT)
+        self.books.add(user, side, size)
+
+    def attribute(self, user: str, kind: str, site: str, size: int) -> None:
+        """Say what bytes were for that crossed the counted side. They are counted by `count` as well."""
+        if size:
+            self.ledger.add_use(user, kind, site if self.policy.keeps_sites else "", size)
 
     def count_forwarded(self, user: str, sizes: Mapping[Side, int]) -> None:
         """Count what the kernel forwarded for a user, which no level can shrink."""
@@ -155,8 +169,24 @@ class Governor:
         return self._pacer.piece(spent=spent) if paced or spent else LARGEST_PIECE
 
     def is_spent(self, user: str) -> bool:
-        """Whether the user's allowance has run out."""
-        return self.ledger.share_used(user, self.policy)[0] >= 1
+        """Whether the user's allowance has run out, and counts at this hour."""
+        return self.ledger.share_used(user, self.policy)[0] >= 1 and not self.is_unbilled
+
+    def access(self, user: str) -> Access:
+        return self.rationing.ration(user).access
+
+    def bytes_left(self, user: str) -> int | None:
+        return self.rationing.bytes_left(user)
+
+    def download_room(self, user: str) -> int | None:
+        return self.rationing.download_room(user)
+
+    @property
+    def is_unbilled(self) -> bool:
+        return self.rationing.is_unbilled
+
+    def next_unbilled(self) -> datetime | None:
+        return self.policy.unbilled.next_start(self.now())
 
     def throttled(self, user: str) -> bool:
         """Whether all of this user's flows should be paced, since no higher level is left for them."""
@@ -170,7 +200,7 @@ class Governor:
         self.ledger.add_response(user, kind, original, sent)
 
     def demand(self, user: str) -> Demand:
-        """The highest of what the floor, the load and the user's allowance impose."""
+        """The highest of what the floor, the load, the plan and the user's allowance impose."""
         floor, rank = self.policy.floor, self._controller.rank(user)
         if rank > self._controller.common:
             load = Demand(rank, "The link filled up, and you were among its heaviest users.")
@@ -178,15 +208,16 @@ class Governor:
             load = Demand(rank, "The link is busy, so everyone's pages are lighter for now.")
         else:
             load = Demand(floor, "The operator set this level for everyone." if floor else "")
-        allowance = self.ledger.demand(user, self.policy)
-        return allowance if allowance.rank >= load.rank else load
+        rationed = self.rationing.demand(user)
+        return rationed if rationed.rank >= load.rank else load
 
     def status(self) -> Status:
         link = sum((point.link for point in self._window), Traffic())
-        by_allowance = (self.ledger.demand(user, self.policy).rank for user in self._controller.users)
+        rationed = (self.rationing.demand(user).rank for user in self._controller.users)
+        common = max(self._controller.common, self.rationing.demand(NOBODY).rank)
         return Status(
-            rank=max([self._controller.highest, *by_allowance]),
-            common_rank=self._controller.common,
+            rank=max([self._controller.highest, common, *rationed]),
+            common_rank=common,
             rate_bps=link.bytes * 8 // WINDOW,
             cap_bps=self.policy.cap_bps,
             client_bps=sum(point.client.bytes for point in self._window) * 8 // WINDOW,
@@ -201,8 +232,10 @@ class Governor:
         )
 
     def near_cap(self) -> bool:
-        """Whether the link is so busy that background jobs should pause."""
+        """Whether the link is so busy, or the plan so low, that background jobs should pause."""
         cap = self.policy.cap_bps
+        if self.access(NOBODY) is not Access.ALL:
+            return True
         if cap is None or not self.history:
             return False
         return self._controller.common > self.policy.resting or self.history[-1].rate_bps >= NEAR_CAP * cap
@@ -240,6 +273,8 @@ class Governor:
         link = capped = traffic[self.policy.side]
         if self._readings:
             link = sum((report.reading.traffic for report in reports if report.reading), Traffic())
+            if not (self._peers.leader or any(reading.problem for reading in self._readings)):
+                self.books.add_to_link(link.bytes - sum(report.entered for report in reports))
         self._dropped += link.dropped
         tick = sum((report.tick for report in reports), Tick(foreign=self._foreign(link.bytes, capped.bytes)))
         self._controller.step(tick, seconds)
@@ -271,10 +306,10 @@ class Governor:
         """Only this process's counts go in its ledger. The others' reach it through the database."""
         tick, used, traffic, served = self._tick, self._used, self._traffic, self._served
         self._begin_tick()
-        self.ledger.turn_to(self._today())
+        self.books.enter()
+        self._read_clock()
         for side in Side:
             traffic[side].bytes = used[side].total()
-            self.ledger.add_wire(side, used[side], charged=side == self.policy.side)
         tick.used = used[self.policy.side]
         responses = [
             (kind, rank, len(sizes), sum(size for size, _ in sizes), sum(size for _, size in sizes))
@@ -283,7 +318,11 @@ class Governor:
         name, problem = (self._source.name, self._source.problem) if self._source else ("", "")
         reading = Reading(link, name, problem) if link else None
         client, origin = traffic[Side.CLIENT], traffic[Side.ORIGIN]
-        return Report(self._peers.own, tick, client, origin, responses, reading, self._controller.ranks)
+        ranks, entered = self._controller.ranks, self.books.take_entered()
+        return Report(self._peers.own, tick, client, origin, responses, reading, ranks, entered)
+
+    def _read_clock(self) -> None:
+        self.rationing.is_unbilled = self.books.is_unbilled = self.now() in self.policy.unbilled
 
     def _add_to_totals(self, traffic: dict[Side, Traffic], reports: list[Report]) -> None:
         for side in Side:

@@ -32,6 +32,7 @@ class Report:
     responses: list[tuple[str, int, int, int, int]]  # kind, rank, how many, original bytes, sent bytes
     reading: Reading | None
     ranks: Ranks
+    entered: int = 0  # the bytes of the counted side that it entered in its ledger
 
 
 class Peers:

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from monitor.hours import Hours
+from monitor.plan import Plan
+
 TOP = 5
 
 
@@ -27,10 +30,13 @@ class Policy:
     cap_bps: int | None = None
     default: int = 1  # what a user gets who chose nothing
     floor: int = 0  # imposed on everyone, always
-    ceiling: int = TOP  # neither load nor an allowance imposes more
+    ceiling: int = TOP  # neither load, the plan nor an allowance imposes more
     side: Side = Side.CLIENT
     allowance: Allowance = Allowance()
     allowances: Mapping[str, Allowance] = field(default_factory=dict)  # by user, instead of `allowance`
+    plan: Plan | None = None
+    unbilled: Hours = field(default_factory=Hours)
+    keeps_sites: bool = False  # whether the link's traffic is totalled by site
 
     def __post_init__(self) -> None:
         if self.floor > self.ceiling:

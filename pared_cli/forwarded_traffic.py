@@ -3,11 +3,12 @@
 import asyncio
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from monitor.governor import Governor, Side
+from monitor.rationing import NOBODY, Access
 from pared.net.destinations import Address
 from pared.net.firewall import Firewall, FirewallError
 from pared.net.firewall_rules import Limit
@@ -68,10 +69,15 @@ class ForwardedTraffic:
     async def _renew(self, uses: dict[str | None, _Use]) -> None:
         usual, when_spent = self._governor.forwarding_rates()
 
-        def rate(users: Iterable[str]) -> float | None:
-            return when_spent if any(map(self._governor.is_spent, users)) else usual
+        def is_slowed(user: str) -> bool:
+            return self._governor.is_spent(user) or self._governor.access(user) is not Access.ALL
+
+        def rate(user: str | None, slowed: bool) -> float | None:
+            if user is None or self._governor.access(user) < Access.LIGHT:
+                return 0
+            return when_spent if slowed else usual
 
         # An address that is new in this second may be anyone's.
-        for_others = _Use().limit(rate(self._governor.ledger.users))
-        limits = [use.limit(0 if user is None else rate([user])) for user, use in uses.items()]
+        for_others = _Use().limit(rate(NOBODY, any(map(is_slowed, [NOBODY, *self._governor.ledger.users]))))
+        limits = [use.limit(rate(user, is_slowed(user or NOBODY))) for user, use in uses.items()]
         await self._firewall.renew([for_others, *limits])

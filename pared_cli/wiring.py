@@ -8,7 +8,9 @@ from functools import partial
 from sqlalchemy.exc import SQLAlchemyError
 
 from monitor.background import BackgroundTasks, Work, every
+from monitor.governor import Governor
 from monitor.policy import Side
+from monitor.rationing import NOBODY, Access
 from pared.commands.data_dir import (
     compiled_lists,
     database_faults,
@@ -114,7 +116,7 @@ async def open_components(config: Config, group: ProcessGroup) -> AsyncIterator[
         await start("filter-lists", every(UPKEEP_SECONDS, partial(lists.follow, pipeline)))
         if config.refresh_lists and group.index == 0:
             downloads = ListDownloads(config.data_dir, route, meter)
-            await start("list-refresh", every(DUE_LISTS_SECONDS, downloads.refresh))
+            await start("list-refresh", every(DUE_LISTS_SECONDS, partial(_refresh, downloads, governor)))
         pools = ConnectionPools(
             direct, lambda user, size: governor.count(account_of(user), Side.ORIGIN, size)
         )
@@ -170,6 +172,11 @@ async def open_components(config: Config, group: ProcessGroup) -> AsyncIterator[
             pair_status=pair_status,
             budget=budget,
         )
+
+
+async def _refresh(downloads: ListDownloads, governor: Governor) -> None:
+    if governor.access(NOBODY) is Access.ALL:
+        await downloads.refresh()
 
 
 async def _save(controls: Controls) -> None:

@@ -7,6 +7,7 @@ so the order serves both ways.
 from pathlib import Path
 
 from pared.pipeline.decider import Decider
+from pared.portal.admittance import Admittance
 from pared.portal.caller import HOST
 from pared.portal.components import Components
 from proxy_addons.admission import Admission
@@ -22,10 +23,12 @@ from proxy_addons.handshakes import Handshakes
 from proxy_addons.linking import Linking
 from proxy_addons.origin_tls import OriginTls
 from proxy_addons.preferences import ReadPreferences
+from proxy_addons.rationing import Rationing
 from proxy_addons.shrinking import Shrinking
 from proxy_addons.site_index import HistoryCookie, MapHistory
 from proxy_addons.tls import ClientTls
 from proxy_addons.to_portal import ToPortal
+from proxy_addons.tunnel_use import VideoClocks
 from proxy_addons.tunnels import Tunnels
 from proxy_addons.validators import Conditions, Validators
 
@@ -64,6 +67,8 @@ def addons(parts: Components, *, lan: bool, require_login: bool, tls_cert: tuple
         # Fetch and shrink, here or at the far end of a pair.
         Conditions(parts.ttl_store),
         *fetching,
+        # The plan comes after the cache, whose answers may cost nothing.
+        Rationing(Admittance(parts.controls), VideoClocks()),
         # Deliver. Each of these describes the body that those before it have settled on.
         MapHistory(parts.database, parts.secret),
         Validators(parts.ttl_store),

@@ -1,9 +1,10 @@
-"""Tells the monitor what each response saved, and has uploads and held bodies paced."""
+"""Tells the monitor what each response was for and what it saved, and has uploads and held bodies paced."""
 
 from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
+from extractors.dom.addresses import site_of
 from monitor.governor import Governor, Side
 from monitor.pacer import LIGHT
 from pared.http.fields import stated_length
@@ -63,7 +64,12 @@ class Counting:
         headers = plain_headers(flow.response.headers)
         kind = "other" if "location" in headers else _KINDS.get(resolved_type(flow.wanted, headers), "other")
         kind, rank = "ad" if delivery.blocked_ad else kind, settings.ladder.rank(settings.level)
-        self.governor.record(flow.sender.user, kind, rank, *self._sizes(flow))
+        original, crossed = self._sizes(flow)
+        self.governor.record(flow.sender.user, kind, rank, original, crossed)
+        if not delivery.answered:
+            size = crossed + (delivery.uploaded or len(flow.request.raw_content or b""))
+            site = site_of(flow.request.host) if self.governor.policy.keeps_sites else ""
+            self.governor.attribute(flow.sender.user, delivery.kind, site, size)
 
     def _sizes(self, flow: Flow) -> tuple[int, int]:
         """What the body would have taken on the counted link without pared, and what it took."""
@@ -77,9 +83,10 @@ class Counting:
         browser_has_it = not flow.sent_headers.keys().isdisjoint(("if-none-match", "if-modified-since"))
         if delivery.answered or (delivery.from_cache and browser_has_it):
             return 0, 0
-        # pared fetches some files by itself, such as stylesheets, so their first use is no saving.
-        is_saved = delivery.from_cache and hash(flow.wanted.url) in self._served
-        if delivery.hold or delivery.from_cache:
+        is_saved = delivery.from_cache
+        if flow.wanted.type is ResourceType.STYLE:
+            # pared fetches stylesheets by itself, so the first use of one is no saving.
+            is_saved &= hash(flow.wanted.url) in self._served
             self._served[hash(flow.wanted.url)] = True
         return original, 0 if is_saved else original
 

@@ -1,5 +1,6 @@
 """One request on its way through the addons. It has three parts, which `chain` fills in this order."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from extractors.settings import Settings
 from pared.http.fields import Fields, decoded, encoded, joined
 from pared.http.notices import Notice
 from pared.http.resource_types import ResourceType
+from pared.http.traffic_kinds import Kind
 from pared.pipeline.budget import Reservation
 from pared.pipeline.decider import Decision
 from pared.pipeline.messages import Request
@@ -64,6 +66,10 @@ class Delivery:
     crossed: int | None = None
     """The bytes that a whole body took on that link."""
     map_title: str = ""
+    kind: Kind = Kind.OTHER
+    uploaded: int = 0
+    may_go_on: Callable[[int], bool] | None = None
+    """If limits apply: whether a streamed body may go on after so many bytes."""
 
     def may_hold(self, size: int) -> bool:
         return self.reservation is not None and self.reservation.grow_to(size)

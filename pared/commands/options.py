@@ -37,10 +37,12 @@ _SHAPES = {
     "link": "INVITATION",
     **dict.fromkeys(("parent_proxy", "database_url", "redis_url"), "URL"),
     **dict.fromkeys(("allow_destination", "trusted_proxy"), "CIDR"),
-    **dict.fromkeys(("port", "workers"), "N"),
+    **dict.fromkeys(("port", "workers", "billing_day"), "N"),
     **dict.fromkeys(("filter_list", "display_vocabulary", "tls_cert", "tls_key", "origin_ca"), "FILE"),
     **dict.fromkeys(("level", "floor", "ceiling", "level_order"), "LEVEL"),
-    **dict.fromkeys(("cache_size", "daily_allowance", "monthly_allowance"), "SIZE"),
+    **dict.fromkeys(("cache_size", "daily_allowance", "monthly_allowance", "data_plan"), "SIZE"),
+    **dict.fromkeys(("update_server", "backup_server", "video_server"), "HOST"),
+    "unbilled_hours": "HOURS",
 }
 _FILE = Annotated[
     Path | None, typer.Option("--config", envvar="PARED_CONFIG", help="A TOML file of settings.")

@@ -68,8 +68,13 @@ NOT_SHOWN = Notice(
 ALLOWANCE_SPENT = Notice(
     429,
     "Your data allowance is spent",
-    "You can go on, but pages are lighter and downloads slower until it renews. The operator can raise it.",
+    "You can go on, but pages are lighter, and downloads slow down and then stop. The operator can raise it.",
 )
+NO_DATA_LEFT = Notice(429, "No data is left", "")
+ONLY_TEXT = Notice(429, "The data that is left is kept for text", "")
+TOO_COSTLY = Notice(429, "This is too large for the data that is left", "")
+UPDATES_HELD = Notice(503, "System updates are held", "The operator has stopped them to save data.")
+BACKUP_HELD = Notice(503, "Cloud backup is held", "The operator has stopped it to save data.")
 LINK_DOWN = Notice(
     503, "The link is down", "The site is not at fault. pared reconnects by itself; try again in a moment."
 )

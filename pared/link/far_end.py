@@ -19,6 +19,7 @@ from pared.link.answering import Answering
 from pared.link.connection import Connection, LinkLostError, Stream
 from pared.link.ledger import Ledger
 from pared.link.protocol import CONTROL, VERSION
+from pared.net.packets import PacketMeter
 from pared.net.route import Route
 from pared.pipeline.fetcher import Fetcher
 from pared.pipeline.workers import Workers
@@ -44,6 +45,7 @@ def account_of(user: str) -> str:
 @dataclass
 class _Peer:
     connection: Connection
+    packets: PacketMeter
     name: str = ""
     secret: bytes = b""
     answering: asyncio.Future[Answering] | None = None
@@ -82,6 +84,7 @@ class FarEnd:
         for peer in list(self._peers.values()):
             is_withdrawn = False
             if peer.name:
+                self._governor.books.add(USER + peer.name, Side.CLIENT, peer.packets.correction())
                 with suppress(SQLAlchemyError):
                     is_withdrawn = not await self._database.run(
                         credentials.is_invited, peer.name, peer.secret
@@ -112,7 +115,7 @@ class FarEnd:
         for stranger in [each for each in self._peers.values() if not each.name][:-MOST_STRANGERS]:
             stranger.connection.close(LinkLostError("too many strangers"))
         connection = Connection(self._tls)
-        peer = self._peers[connection] = _Peer(connection)
+        peer = self._peers[connection] = _Peer(connection, PacketMeter(transport))
         connection.on_request = partial(self._requested, peer)
         connection.largest_unproved = 100_000
         transport.set_protocol(connection)
@@ -153,14 +156,16 @@ class FarEnd:
             connection.close()
             return
         peer.name, peer.secret, connection.largest_unproved = name, secret, None
-        connection.on_bytes = lambda received, sent: self._governor.count(
-            USER + name, Side.CLIENT, received + sent
-        )
+        connection.on_bytes = partial(self._crossed, peer)
         ledgers = self._ledgers.setdefault(secret, LRUCache(MOST_PROCESSES))
         ledger = ledgers.setdefault(said.get("~process", "")[:32], Ledger())
         admitted.set_result(
             Answering(USER + name, ledger, self._fetcher, self._route, self._governor, self._workers)
         )
+
+    def _crossed(self, peer: _Peer, received: int, sent: int) -> None:
+        self._governor.count(USER + peer.name, Side.CLIENT, received + sent)
+        peer.packets.counted += received + sent
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)

@@ -19,6 +19,7 @@ from pared.link import credentials
 from pared.link.connection import Connection, LinkLostError, Stream
 from pared.link.invitation import Invitation, fingerprint_of
 from pared.link.protocol import VERSION, control_fields
+from pared.net.packets import PacketMeter
 
 ITSELF = "pared"
 """The user to whom the proxy's own fetches are counted, and the link's headers, handshakes and pings."""
@@ -66,6 +67,7 @@ class NearEnd:
         self._tls, self._process = credentials.near_end_tls(), secrets.token_hex(8)
         self._wanted, self._settled = asyncio.Event(), asyncio.Event()
         self._uncounted, self._went_direct_at = 0, -math.inf
+        self._packets = PacketMeter(None)
 
     async def connected(self, seconds: float) -> Connection | None:
         """The connection, if there is one by the end of the next attempt or within `seconds`."""
@@ -85,6 +87,10 @@ class NearEnd:
                 self._governor.count(user, Side.ORIGIN, size)
 
         stream.on_data, stream.may_widen = crossed, self._governor.policy.cap_bps is None
+
+    def count_overhead(self, packets: PacketMeter) -> None:
+        """Counts what a connection's packets have taken beyond the bytes that its users are counted."""
+        self._governor.books.add(ITSELF, Side.ORIGIN, packets.correction())
 
     def went_direct(self) -> None:
         """Notes that an origin was reached without the far end, so the link itself is not down."""
@@ -124,7 +130,9 @@ class NearEnd:
                 loop = asyncio.get_running_loop()
                 found = await loop.getaddrinfo(invitation.host, invitation.port, type=socket.SOCK_STREAM)
                 opened = await aiohappyeyeballs.start_connection(found, happy_eyeballs_delay=1)
-                await loop.create_connection(lambda: connection, sock=opened)
+                self._packets = PacketMeter(None)
+                transport, _ = await loop.create_connection(lambda: connection, sock=opened)
+                self._packets.transport = transport
                 reached = True
                 greeting = {
                     "name": invitation.name,
@@ -189,6 +197,7 @@ class NearEnd:
             if self._uncounted > 0:
                 self._governor.count(ITSELF, Side.ORIGIN, self._uncounted)
                 self._uncounted = 0
+            self.count_overhead(self._packets)
             if pinged_at > connection.received_at:
                 # An upload that is moving holds the ping up, and shows that the far end is there.
                 if now - max(pinged_at, connection.progress_at) > QUIET_SECONDS + 6 * min(trip, 3):
@@ -206,6 +215,7 @@ class NearEnd:
         self.status.bytes_received += received
         self.status.bytes_sent += sent
         self._uncounted += received + sent
+        self._packets.counted += received + sent
 
     def _enter(self, state: State, problem: str) -> None:
         if state is not self.status.state and state is not State.CONNECTING:

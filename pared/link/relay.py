@@ -14,6 +14,7 @@ from pared.link.invitation import parse_address
 from pared.link.near_end import CONNECT_SECONDS, NearEnd, State
 from pared.net.client import FETCH_ERRORS, LinkDownError, LinkRefusedError, describe_failure
 from pared.net.destinations import RefusedError
+from pared.net.packets import PacketMeter
 from pared.net.route import Route
 from pared.net.sockets import open_socket
 
@@ -71,7 +72,15 @@ class Relay:
             ) from None
         self._near_end.went_direct()
         client[1].write(b"\n")
-        down, up = partial(reader.read, 65_536), partial(client[0].read, 65_536)
+        packets = PacketMeter(writer.transport)
+
+        async def read(source: asyncio.StreamReader) -> bytes:
+            self._near_end.count_overhead(packets)
+            data = await source.read(65_536)
+            packets.counted += len(data)
+            return data
+
+        down, up = partial(read, reader), partial(read, client[0])
         await tunnels.both_ways(
             partial(tunnels.copy, down, client[1]), partial(tunnels.copy, up, writer), client[1], writer
         )

@@ -10,6 +10,7 @@ from urllib.parse import quote
 import httpcore
 import httpx
 
+from pared.net.packets import PacketMeter
 from pared.net.route import Route
 
 UNKNOWN_ISSUER = 20
@@ -81,14 +82,18 @@ class _Backend(httpcore.AsyncNetworkBackend):
         reader, writer = await asyncio.open_connection(
             sock=await self._route.connect(host, port, tls=_far_tls.get())
         )
-        return _Stream(reader, writer, self._meter)
+        packets = PacketMeter(None if self._route.relay else writer.transport)
+        return _Stream(reader, writer, self._meter, packets)
 
 
 class _Stream(httpcore.AsyncNetworkStream):
     """Reads are small, so that a compression bomb meets the limit on size before it fills memory."""
 
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, meter: Meter) -> None:
-        self._reader, self._writer, self._meter = reader, writer, meter
+    def __init__(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, meter: Meter, packets: PacketMeter
+    ) -> None:
+        self._reader, self._writer, self._meter, self._packets = reader, writer, meter, packets
+        self._told = 0
         self._broken: ConnectionError | None = None
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
@@ -96,13 +101,13 @@ class _Stream(httpcore.AsyncNetworkStream):
             data = await self._reader.read(min(max_bytes, 16384))
         if self._broken and not data:
             raise self._broken
-        self._meter(len(data))
+        self._count(len(data))
         return data
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._meter(len(buffer))
         try:
             self._writer.write(buffer)
+            self._count(len(buffer))
             async with asyncio.timeout(timeout):
                 await self._writer.drain()
         except ConnectionError as error:
@@ -114,6 +119,7 @@ class _Stream(httpcore.AsyncNetworkStream):
             raise httpcore.WriteError(error) from error
 
     async def aclose(self) -> None:
+        self._count(0, is_last=True)
         self._writer.transport.abort()
 
     async def start_tls(
@@ -124,6 +130,14 @@ class _Stream(httpcore.AsyncNetworkStream):
                 ssl_context, server_hostname=server_hostname, ssl_handshake_timeout=timeout
             )
         return self
+
+    def _count(self, size: int, *, is_last: bool = False) -> None:
+        """The meter is told of whole packets, with TLS and its handshake, wherever the kernel knows them."""
+        self._packets.counted += size
+        self._packets.correction(is_last=is_last)
+        if self._packets.counted > self._told:
+            self._meter(self._packets.counted - self._told)
+            self._told = self._packets.counted
 
     def get_extra_info(self, info: str) -> Any:
         if info == "is_readable":

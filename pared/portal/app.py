@@ -12,9 +12,9 @@ from jinja2 import FileSystemLoader
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
-from pared.portal import status
+from pared.portal import status, usage
 from pared.portal.admin import api as admin_api
-from pared.portal.admin import devices, metrics, pages
+from pared.portal.admin import devices, metrics, pages, plan
 from pared.portal.components import Components
 from pared.portal.gateway import routes as gateway
 from pared.portal.guard import Guard
@@ -31,8 +31,8 @@ def make_app(components: Components, routers: Iterable[APIRouter], template_dirs
     app.state.templates = templates.overlay(loader=FileSystemLoader([TEMPLATE_DIR, *template_dirs]))
     # An overlay shares its parent's globals, so they are replaced and not changed.
     app.state.templates.globals = {**templates.globals, "is_near_end": components.link is not None}
-    for_users = status, page, site, settings_api, gateway, front, files, screen
-    for area in (*for_users, pages, devices, admin_api, metrics):
+    for_users = status, usage, page, site, settings_api, gateway, front, files, screen
+    for area in (*for_users, pages, devices, admin_api, plan, metrics):
         app.include_router(area.router)
     for router in routers:
         app.include_router(router)

@@ -6,7 +6,9 @@ remembers the configured value that it replaced, and lapses when the configurati
 
 import asyncio
 import logging
+from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -15,9 +17,12 @@ from sqlalchemy.orm import Session
 
 from extractors.levels import Ladder
 from monitor.governor import Governor
-from monitor.ledger import Entries
-from monitor.policy import Allowance
-from pared.portal.limits import Limits, Size
+from monitor.hours import Hours
+from monitor.ledger import Used
+from monitor.plan import Adjustment, Plan
+from monitor.policy import Allowance, Side
+from pared.http.traffic_kinds import Kind
+from pared.portal.limits import Limits, Schedule, Size
 from pared.storage import documents
 from pared.storage.database import Database
 from pared.users import usage
@@ -25,6 +30,7 @@ from pared.users import usage
 log = logging.getLogger(__name__)
 
 KIND = "limits"
+MOST_ADJUSTMENTS = 1000  # older ones are of periods long past
 SAVE_EVERY = 2  # seconds; a crash loses at most this much counting
 
 
@@ -49,19 +55,24 @@ class Controls:
     def __init__(self, governor: Governor, database: Database, ladder: Ladder, configured: Limits) -> None:
         self.governor, self.database, self.ladder = governor, database, ladder
         self._configured = configured.model_dump(mode="json", include=set(Limits.model_fields))
-        self._lock = asyncio.Lock()
-        self.failing = False
+        self._lock, self._adjusting = asyncio.Lock(), asyncio.Lock()
+        self._may_have_sites, self.failing = True, False
         """Whether the last regular save failed."""
         self.limits = Limits.model_validate(self._configured)
-        self._check(self.limits)
+        self.servers: dict[str, Kind] = {}
+        """The operator's own names of servers, and what their traffic is for."""
+        self._check_levels(self.limits)
+        _check_schedules(self.limits)
         self._apply(*database.call(self._read))
-        day, side = governor.ledger.today, governor.policy.side
-        governor.ledger.restore(day, side, database.call(usage.used, day, side))
+        ledger, side = governor.ledger, governor.policy.side
+        ledger.restore(ledger.today, side, *database.call(_used, ledger.today, side, ledger.period.start))
 
     async def change(self, changes: LimitChanges) -> None:
-        """Raises ValueError, and changes nothing, if the floor would be above the ceiling."""
+        """Raises ValueError, and changes nothing, if the limits would contradict each other."""
         async with self._lock:
-            self._check(self.limits.model_copy(update=changes.model_dump(exclude_unset=True)))
+            wanted = self.limits.model_copy(update=changes.model_dump(exclude_unset=True))
+            self._check_levels(wanted)
+            _check_schedules(wanted)
             await self.database.run(self._write, changes.model_dump(mode="json", exclude_unset=True))
         await self.save()
 
@@ -70,6 +81,24 @@ class Controls:
         async with self._lock:
             await self.database.run(_write_allowance, user, allowance)
         await self.save()
+
+    async def top_up(self, size: int | None) -> None:
+        """Adds to this period's plan or, with None, takes all its top-ups back."""
+        await self._adjust(lambda _used, topped_up: {"top_up": -topped_up if size is None else size})
+
+    async def correct(self, billed: int) -> None:
+        """Makes the use of this period so far what the carrier says it is."""
+        await self._adjust(lambda used, _topped_up: {"correction": billed - used})
+
+    async def _adjust(self, amounts: Callable[[int, int], dict[str, int]]) -> None:
+        async with self._adjusting:
+            await self.save()
+            ledger, plan = self.governor.ledger, self.governor.policy.plan
+            if plan is None or (budget := self.governor.rationing.budget) is None:
+                raise ValueError("there is no data plan; set one first")
+            used, topped_up = budget.used_before + ledger.link.today, budget.size - plan.size
+            await self.database.run(_add_adjustment, Adjustment(ledger.today, **amounts(used, topped_up)))
+            await self.save()
 
     async def save(self) -> None:
         """Store what was counted, and take up what this or another process has stored."""
@@ -94,20 +123,24 @@ class Controls:
     async def _save(self) -> None:
         async with self._lock:
             ledger, side = self.governor.ledger, self.governor.policy.side
+            self.governor.books.enter()
             day, entries = ledger.today, ledger.take()
             try:
-                await self.database.run(_add_usage, entries)
+                await self.database.run(usage.add, entries)
             except Exception:
                 ledger.put_back(entries)
                 raise
             self._apply(*await self.database.run(self._read))
-            ledger.restore(day, side, await self.database.run(usage.used, day, side))
+            ledger.restore(day, side, *await self.database.run(_used, day, side, ledger.period.start))
+            if self._may_have_sites and not self.limits.site_totals:
+                await self.database.run(usage.forget_sites)
+            self._may_have_sites = self.limits.site_totals
 
-    def _check(self, limits: Limits) -> None:
+    def _check_levels(self, limits: Limits) -> None:
         if self.ladder.rank(limits.floor) > self.ladder.rank(limits.ceiling):
             raise ValueError(f"the floor ({limits.floor}) is above the ceiling ({limits.ceiling})")
 
-    def _read(self, session: Session) -> tuple[Limits, dict[str, Allowance]]:
+    def _read(self, session: Session) -> tuple[Limits, dict[str, Allowance], tuple[Adjustment, ...]]:
         stored = documents.read(session, KIND, "changes") or {}
         live = {name: each for name, each in stored.items() if each["replaces"] == self._configured.get(name)}
         if live != stored:
@@ -117,7 +150,11 @@ class Controls:
         )
         allowances = documents.read(session, KIND, "allowances") or {}
         general = Allowance(limits.daily_allowance, limits.monthly_allowance)
-        return limits, {user: replace(general, **own) for user, own in allowances.items()}
+        adjustments = tuple(
+            Adjustment(date.fromisoformat(day), *amounts)
+            for day, *amounts in documents.read(session, KIND, "adjustments") or ()
+        )
+        return limits, {user: replace(general, **own) for user, own in allowances.items()}, adjustments
 
     def _write(self, session: Session, values: dict[str, Any]) -> None:
         changes = {
@@ -125,10 +162,18 @@ class Controls:
         }
         documents.write(session, KIND, "changes", documents.lock(session, KIND, "changes", {}) | changes)
 
-    def _apply(self, limits: Limits, allowances: dict[str, Allowance]) -> None:
+    def _apply(
+        self, limits: Limits, allowances: dict[str, Allowance], adjustments: tuple[Adjustment, ...]
+    ) -> None:
         # A stored floor can meet a ceiling that was configured later. The ceiling holds.
         floor = min(limits.floor, limits.ceiling, key=self.ladder.rank)
         self.limits = limits.model_copy(update={"floor": floor})
+        self.servers = (
+            dict.fromkeys(limits.video_server, Kind.VIDEO)
+            | dict.fromkeys(limits.backup_server, Kind.BACKUP)
+            | dict.fromkeys(limits.update_server, Kind.UPDATES)
+        )
+        size = limits.data_plan
         policy = replace(
             self.governor.policy,
             cap_bps=limits.cap,
@@ -136,17 +181,27 @@ class Controls:
             ceiling=self.ladder.rank(limits.ceiling),
             allowance=Allowance(limits.daily_allowance, limits.monthly_allowance),
             allowances=allowances,
+            plan=Plan(size, limits.billing_day, limits.run_over, adjustments) if size else None,
+            unbilled=Hours.parse(limits.unbilled_hours),
+            keeps_sites=limits.site_totals,
         )
         if policy != self.governor.policy:
             self.governor.configure(policy)
 
 
-def _add_usage(session: Session, entries: Entries) -> None:
-    traffic = {(day, user, side.value): size for (day, user, side), size in entries.wire.items()}
-    savings = {
-        key: (count, entries.original[key], entries.sent[key]) for key, count in entries.responses.items()
-    }
-    usage.add(session, traffic, savings)
+def _check_schedules(limits: Limits) -> None:
+    for name in ("updates", "backup"):
+        if getattr(limits, name) is Schedule.UNBILLED and not limits.unbilled_hours:
+            raise ValueError(f"{name} can be left for the unbilled hours only if unbilled-hours names some")
+
+
+def _used(session: Session, day: date, side: Side, since: date) -> tuple[dict[str, tuple[int, int]], Used]:
+    return usage.used(session, day, side), usage.link_used(session, day, side, since)
+
+
+def _add_adjustment(session: Session, new: Adjustment) -> None:
+    stored = documents.lock(session, KIND, "adjustments", [])
+    documents.write(session, KIND, "adjustments", [*stored, [str(new.day), *new[1:]]][-MOST_ADJUSTMENTS:])
 
 
 def _write_allowance(session: Session, user: str, allowance: OwnAllowance | None) -> None:

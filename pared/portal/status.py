@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
 from extractors.levels import Level
+from pared.portal.plan_status import PlanStatus, plan_status
 from pared.portal.web import CurrentCaller, RunningProxy, make_token
 
 router = APIRouter(prefix="/api")
@@ -16,6 +17,8 @@ class Status(BaseModel):
     near_cap: bool = Field(description="Whether work that can wait, such as a crawl, should.")
     your_level: Level = Field(description="What the caller gets now, on a site without an exception.")
     reason: str = Field(description="Why that is stricter than the caller's own level; empty if it is not.")
+    plan: PlanStatus | None = Field(description="The data plan that all users share, if there is one.")
+    site_totals: bool = Field(description="Whether the operator keeps the link's totals by site.")
 
 
 @router.get("/status")
@@ -30,6 +33,8 @@ async def status(proxy: RunningProxy, caller: CurrentCaller) -> Status:
         near_cap=proxy.governor.near_cap(),
         your_level=yours,
         reason="" if yours is own else demand.reason,
+        plan=plan_status(proxy.governor),
+        site_totals=proxy.controls.limits.site_totals,
     )
 
 

@@ -13,7 +13,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from monitor.units import format_rate, format_size
+from monitor.units import format_day, format_rate, format_size
 from pared.pipeline.workers import WorkError
 from pared.portal.caller import DEVICE_COOKIE, HEADER, Caller
 from pared.portal.components import Components
@@ -31,7 +31,7 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters |= {"size": format_size, "rate": format_rate}
+templates.filters |= {"size": format_size, "rate": format_rate, "day": format_day}
 
 
 async def components_of(request: Request) -> Components:

@@ -1,21 +1,19 @@
-"""Each user's traffic and savings by day. No address of a page is kept.
+"""Traffic and savings by day. No address of a page is kept, and no site is ever kept with a user.
 
 Counts are only ever added to what is there, so several processes can write the same rows.
 """
 
-from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from sqlalchemy import BigInteger, case, delete, func, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
+from monitor.ledger import Entries, Used
 from pared.storage import retention
 from pared.storage.database import Base, upsert
 
 KEPT = timedelta(days=400)
-
-type Key = tuple[date, str, str]
 
 
 class Traffic(Base):
@@ -24,6 +22,33 @@ class Traffic(Base):
     day: Mapped[date] = mapped_column(primary_key=True)
     owner: Mapped[str] = mapped_column(primary_key=True)
     side: Mapped[str] = mapped_column(primary_key=True)
+    size: Mapped[int] = mapped_column(BigInteger)
+
+
+class LinkTraffic(Base):
+    """The counted link as a whole. It is apart from its users' rows, which they may erase."""
+
+    __tablename__ = "link_traffic"
+
+    day: Mapped[date] = mapped_column(primary_key=True)
+    side: Mapped[str] = mapped_column(primary_key=True)
+    size: Mapped[int] = mapped_column(BigInteger)
+
+
+class KindTraffic(Base):
+    __tablename__ = "traffic_by_kind"
+
+    day: Mapped[date] = mapped_column(primary_key=True)
+    owner: Mapped[str] = mapped_column(primary_key=True)
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    size: Mapped[int] = mapped_column(BigInteger)
+
+
+class SiteTraffic(Base):
+    __tablename__ = "traffic_by_site"
+
+    day: Mapped[date] = mapped_column(primary_key=True)
+    site: Mapped[str] = mapped_column(primary_key=True)
     size: Mapped[int] = mapped_column(BigInteger)
 
 
@@ -45,10 +70,16 @@ class Saved(NamedTuple):
     sent: int
 
 
-def add(session: Session, traffic: Mapping[Key, int], savings: Mapping[Key, tuple[int, int, int]]) -> None:
-    """Add bytes by day, user and side; and responses, original bytes and sent bytes by day, user and kind."""
-    _add_rows(session, Traffic, [(*key, size) for key, size in traffic.items()])
-    _add_rows(session, Savings, [(*key, *counts) for key, counts in savings.items()])
+def add(session: Session, entries: Entries) -> None:
+    for table, sizes in (
+        (Traffic, entries.wire),
+        (LinkTraffic, entries.link),
+        (KindTraffic, entries.kinds),
+        (SiteTraffic, entries.sites),
+    ):
+        _add_rows(session, table, [(*key, size) for key, size in sizes.items()])
+    responses = entries.responses.items()
+    _add_rows(session, Savings, [(*key, n, entries.original[key], entries.sent[key]) for key, n in responses])
 
 
 def used(session: Session, day: date, side: str) -> dict[str, tuple[int, int]]:
@@ -60,6 +91,40 @@ def used(session: Session, day: date, side: str) -> dict[str, tuple[int, int]]:
         .group_by(Traffic.owner)
     )
     return {owner: (int(today), int(month)) for owner, today, month in rows}
+
+
+def link_used(session: Session, day: date, side: str, since: date) -> Used:
+    """The link's bytes on `day`, and from `since` up to then."""
+    on_day = func.sum(case((LinkTraffic.day == day, LinkTraffic.size), else_=0))
+    totals = select(on_day, func.sum(LinkTraffic.size)).filter_by(side=side)
+    today, period = session.execute(totals.where(LinkTraffic.day.between(since, day))).one()
+    return Used(int(today or 0), int(period or 0))
+
+
+def total(session: Session, since: date, side: str, owner: str | None = None) -> int:
+    """Of one user, or of the whole link."""
+    table: type[LinkTraffic | Traffic] = LinkTraffic if owner is None else Traffic
+    query = select(func.sum(table.size)).where(table.side == side, table.day >= since)
+    return int(session.scalar(query if owner is None else query.filter_by(owner=owner)) or 0)
+
+
+def by_kind(session: Session, since: date, owner: str | None = None) -> dict[str, int]:
+    query = select(KindTraffic.kind, func.sum(KindTraffic.size)).where(KindTraffic.day >= since)
+    if owner is not None:
+        query = query.filter_by(owner=owner)
+    return {kind: int(size) for kind, size in session.execute(query.group_by(KindTraffic.kind))}
+
+
+def by_site(session: Session, since: date, most: int) -> dict[str, int]:
+    """The heaviest first."""
+    total = func.sum(SiteTraffic.size)
+    query = select(SiteTraffic.site, total).where(SiteTraffic.day >= since).group_by(SiteTraffic.site)
+    rows = session.execute(query.order_by(total.desc(), SiteTraffic.site).limit(most))
+    return {site: int(size) for site, size in rows}
+
+
+def forget_sites(session: Session) -> None:
+    session.execute(delete(SiteTraffic))
 
 
 def saved(session: Session, by: Literal["day", "owner", "kind"], since: date) -> list[Saved]:
@@ -79,7 +144,7 @@ def forget_old(session: Session) -> None:
 
 
 def forget(session: Session, before: date) -> None:
-    for table in Traffic, Savings:
+    for table in Traffic, LinkTraffic, KindTraffic, SiteTraffic, Savings:
         session.execute(delete(table).where(table.day < before))
 
 

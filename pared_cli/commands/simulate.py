@@ -2,12 +2,15 @@
 
 import asyncio
 import sys
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any
 
 import typer
 
+from extractors.levels import Ladder
+from monitor.plan import Plan
 from monitor.policy import Policy
 from monitor.simulation import HELD, Run, most_users, simulate
 from monitor.units import format_rate, format_size
@@ -15,14 +18,19 @@ from pared.commands.inputs import write_row
 from pared.commands.options import configured
 from pared.config import Config
 from pared.errors import CommandError
+from pared_cli.month_report import month_report, show_month
 
 MOST_USERS = 10_000
+MONTH_USERS = 15
 
 app = typer.Typer()
 
 
 @app.command("simulate")
-@configured("cap", "level", "floor", "ceiling", "level_order", "cap_side", "filter_list", "data_dir")
+@configured(
+    *("cap", "data_plan", "billing_day", "level", "floor", "ceiling", "level_order"),
+    *("cap_side", "filter_list", "data_dir"),
+)
 def simulate_command(
     config: Config,
     sources: Annotated[
@@ -37,18 +45,40 @@ def simulate_command(
         int, typer.Option(min=1, max=3600, metavar="SECONDS", help="The mean time between a user's pages.")
     ] = 30,
     minutes: Annotated[int, typer.Option(min=1, max=120, metavar="N", help="How long they browse.")] = 10,
+    demand: Annotated[
+        float,
+        typer.Option(min=0.01, max=100, metavar="TIMES", help="How many times the data plan users want."),
+    ] = 5,
     as_json: Annotated[bool, typer.Option("--json", help="Write the result as one object.")] = False,
 ) -> None:
-    """Show the levels and the rate that a number of users would get under a cap."""
+    """Show the levels and the rate that a number of users would get under a cap, or a month of a plan."""
     cap, ladder = config.cap, config.ladder
-    if cap is None:
-        raise CommandError("give the cap to try, such as --cap 2mbit")
+    if cap is None and config.data_plan is None:
+        raise CommandError("give the cap or the data plan to try, such as --cap 2mbit or --data-plan 20GB")
     try:
         default, floor, ceiling = map(ladder.rank, (config.level, config.floor, config.ceiling))
         policy = Policy(cap, default, floor, ceiling, config.counted_side)
     except ValueError as error:
         raise CommandError(str(error)) from None
-    pages = asyncio.run(_weigh(config, sources or []))
+    pages, result = asyncio.run(_weigh(config, sources or [])), {}
+    if cap:
+        result = _under_cap(pages, policy, ladder, users or [], think, minutes)
+    if config.data_plan:
+        policy = replace(policy, cap_bps=None, plan=Plan(config.data_plan, config.billing_day))
+        result["month"] = month_report(pages, policy, ladder, max(users or [MONTH_USERS]), demand)
+    if as_json:
+        write_row(result)
+        return
+    if cap:
+        _show(result)
+    if config.data_plan:
+        show_month(result["month"])
+
+
+def _under_cap(
+    pages: list[list[int]], policy: Policy, ladder: Ladder, users: list[int], think: int, minutes: int
+) -> dict[str, Any]:
+    cap, ceiling, default = policy.cap_bps or 0, policy.ceiling, policy.default
 
     def run(count: int, policy: Policy = policy) -> Run:
         return simulate(pages, count, policy, think, 60 * minutes)
@@ -78,10 +108,7 @@ def simulate_command(
         most = result["most_users"] = most_users(lambda n: run(n, strictest).held(cap) >= HELD, MOST_USERS)
         users = [max(1, round(most * share)) for share in (0.01, 0.03, 0.1, 0.25, 0.5, 1)]
     result["runs"] = [row(count) for count in sorted(set(users))]
-    if as_json:
-        write_row(result)
-    else:
-        _show(result)
+    return result
 
 
 async def _weigh(config: Config, sources: list[Path]) -> list[list[int]]:

@@ -2,11 +2,12 @@
 
 import asyncio
 import secrets
+from datetime import date
 from typing import Annotated, Any
 
 import typer
 
-from monitor.units import format_rate, format_size
+from monitor.units import format_day, format_rate, format_size
 from pared.commands.inputs import is_url, write_row
 from pared.commands.options import STORE, configured
 from pared.config import Config
@@ -31,7 +32,7 @@ def status(
         bool, typer.Option("--new-token", help="Replace the token, and print the new link.")
     ] = False,
 ) -> None:
-    """Show a running proxy's link, rate, levels, savings and heaviest users."""
+    """Show a running proxy's link, rate, levels, data plan, usage and heaviest users."""
     base = _address(config, url.strip())
     token = _stored_token(config, renew=new_token) if new_token or not token.strip() else token.strip()
     if link or new_token:
@@ -75,7 +76,7 @@ async def _ask(base: str, token: str) -> dict[str, Any]:
     try:
         async with open_client(Route().allowing(base)) as client:
             client.follow_redirects = False
-            for name in ("status", "limits", "savings", "users"):
+            for name in ("status", "limits", "savings", "users", "usage"):
                 got = await fetch(client, f"{base}/api/admin/{name}", headers=headers, seconds=30)
                 if got.status == 401:
                     raise CommandError(f"{base} refused the token; give the proxy's --data-dir, or --token")
@@ -106,7 +107,30 @@ def _link_lines(link: Any) -> dict[str, str]:
     }
 
 
-def _show(status: Any, limits: Any, savings: Any, users: Any) -> None:
+def _plan_lines(plan: Any) -> dict[str, str]:
+    if not plan:
+        return {}
+    size, used, left, today, budget, forecast = (
+        format_size(plan[name]) for name in ("size", "used", "left", "today", "today_budget", "forecast")
+    )
+    runs_out = f"; it would run out on {_day(plan['runs_out'])}" if plan["runs_out"] and plan["left"] else ""
+    return {
+        "Plan": f"{used} used and {left} left of {size}, until {_day(plan['renews'])}",
+        "Today": f"{today} of {budget}" + ("; this hour is not billed" if plan["is_unbilled"] else ""),
+        "Forecast": f"{forecast} at this pace{runs_out}",
+        "Stopped": plan["restriction"],
+    }
+
+
+def _day(text: str) -> str:
+    return format_day(date.fromisoformat(text))
+
+
+def _largest(sizes: dict[str, int]) -> str:
+    return ", ".join(f"{name} {format_size(size)}" for name, size in list(sizes.items())[:ROWS] if size)
+
+
+def _show(status: Any, limits: Any, savings: Any, users: Any, usage: Any) -> None:
     from rich.console import Console
     from rich.table import Table
 
@@ -122,6 +146,10 @@ def _show(status: Any, limits: Any, savings: Any, users: Any) -> None:
         "Cap": cap,
         "Level": f"{status['common_level']}{heavy} (floor {limits['floor']}, ceiling {limits['ceiling']})",
         "Users": f"{status['users']} in the last minute",
+        **_plan_lines(status["plan"]),
+        "Used": f"{format_size(usage['total'])} since {_day(usage['since'])}",
+        "Kinds": _largest(usage["by_kind"]),
+        "Sites": _largest(usage["by_site"] or {}),
         "30 days": f"{original} from origins {how} as {sent}",
         "Dropped": f"{status['dropped_packets']} packets" if status["dropped_packets"] else "",
         "Problem": status["problem"],

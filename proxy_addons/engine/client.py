@@ -1,11 +1,21 @@
 """What pared knows of one client's connection."""
 
 from collections.abc import Callable
+from typing import Protocol
 
 from mitmproxy import connection
 from mitmproxy.proxy.layers.http import HttpLayer
 
 from proxy_addons.engine.redirect import Redirect
+
+
+class Tunnel(Protocol):
+    """What governs bytes that are relayed unread."""
+
+    def may_go_on(self) -> bool: ...
+    def piece(self) -> int | None: ...
+    def wait(self, size: int, *, from_server: bool) -> float: ...
+    def crossed(self, size: int) -> None: ...
 
 
 class ClientConnection(connection.Client):
@@ -24,6 +34,8 @@ class ClientConnection(connection.Client):
     """How many of its flows no level can shrink."""
     tunnelled: bool = False
     """Whether its bytes are relayed unread."""
+    tunnel: Tunnel | None = None
+    """It applies once the connection is `tunnelled`."""
     tries_origin_first: bool = False
     """Whether its origin's TLS is unknown, and may turn out to need a tunnel."""
     is_linked: bool = False

@@ -170,7 +170,7 @@ class Stream(core.HttpStream):
         """It goes to the link, or nowhere if pared has answered."""
         if not isinstance(event, core.RequestData):
             yield from self.state_consume_request_body(event)
-        elif event.data and not self.flow.response:
+        elif event.data and not self.flow.response and not (yield from self._is_upload_stopped(event.data)):
             yield UploadPieceHook(Piece(self.flow, event.data))
 
     def make_server_connection(self) -> layer.CommandGenerator[bool]:
@@ -221,10 +221,16 @@ class Stream(core.HttpStream):
             self.flow.client.unframed = True
         yield from super().start_response_stream()
 
+    def state_stream_request_body(self, event: events.Event) -> Commands:
+        if not (isinstance(event, core.RequestData) and (yield from self._is_upload_stopped(event.data))):
+            yield from super().state_stream_request_body(event)
+
     def state_stream_response_body(self, event: events.Event) -> Commands:
         if isinstance(event, core.ResponseData):
             self.flow.delivery.sent += len(event.data)
             self.flow.delivery.original += len(event.data)
+            if (yield from self._is_stopped(self.flow.delivery.sent)):
+                return
         elif isinstance(event, core.ResponseEndOfMessage):
             self.flow.client.unframed = False
         yield from super().state_stream_response_body(event)
@@ -411,6 +417,25 @@ class Stream(core.HttpStream):
                 return
             if piece.data:
                 yield from self.state_stream_response_body(core.ResponseData(self.stream_id, piece.data))
+                if self._ended:
+                    return
+
+    def _is_upload_stopped(self, data: bytes) -> layer.CommandGenerator[bool]:
+        self.flow.delivery.uploaded += len(data)
+        return (yield from self._is_stopped(self.flow.delivery.uploaded))
+
+    def _is_stopped(self, size: int) -> layer.CommandGenerator[bool]:
+        """Breaks both sides off if a body may not go on. The client sees that it is not whole."""
+        may_go_on = self.flow.delivery.may_go_on
+        if may_go_on is None or may_go_on(size):
+            return False
+        if self.context.server.connected and not self.flow.delivery.linked:
+            yield from self._hang_up()
+        error = core.ResponseProtocolError(self.stream_id, "no data is left", core.ErrorCode.CANCEL)
+        yield from super().handle_protocol_error(error)
+        self.client_state = self.server_state = self.state_errored
+        yield from self._end()
+        return True
 
     def _let_go(self) -> Commands:
         held = bytes(self.response_body_buf)

@@ -7,6 +7,7 @@ import termios
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import Enum, auto
+from itertools import chain
 from typing import Protocol, cast
 
 from mitmproxy.connection import Connection, ConnectionState
@@ -14,11 +15,13 @@ from mitmproxy.proxy import events
 
 from monitor.governor import Governor, Side
 from monitor.pacer import LIGHT
+from pared.net.packets import PacketMeter
 from pared.net.sockets import reset_on_close
 from proxy_addons.engine import backpressure
-from proxy_addons.engine.client import ClientConnection
+from proxy_addons.engine.client import ClientConnection, Tunnel
 
 READ = 65_536
+SETTLE_SECONDS = 1
 LINGER_SECONDS, LINGER_POLL = 120, 0.05
 _ROOM = memoryview(bytearray(READ))
 """Shared by all wires, since each copies its bytes out at once."""
@@ -55,8 +58,9 @@ class Wire(asyncio.BufferedProtocol):
         self._handler, self._connection, self._side = handler, connection, side
         self._client, self._governor = handler.client, handler.governor
         self._holds: set[Hold] = set()
-        self._unchecked = self._offered = self._burst = 0
-        self._slowed = self._ended = False
+        self._unchecked = self._offered = self._burst = self._settled = 0
+        self._slowed = self._ended = self._settles_soon = False
+        self._packets: PacketMeter | None = None
         self.is_full, self._is_new = False, True
         self.unsent: list[bytes] = []
 
@@ -64,12 +68,17 @@ class Wire(asyncio.BufferedProtocol):
         self.transport = cast("asyncio.Transport", transport)
         if self._side:
             self._governor.connected(self._side)
+        if self._side is self._governor.policy.side:
+            # At a near end an origin's socket leads only to the link, which counts its own packets.
+            self._packets = PacketMeter(None if self._client.is_linked else self.transport)
         self._handler.opened(self._connection, self)
 
     def get_buffer(self, _hint: int) -> memoryview:
         """What may be paced is read a twentieth of a second at a time, so that it flows evenly."""
         paced = bool(self._client.paced or self._slowed)
         self._offered = self._governor.piece(self._client.user, paced=paced)
+        if (tunnel := self._tunnel) and (piece := tunnel.piece()):
+            self._offered = min(self._offered, piece)
         return _ROOM[: self._offered]
 
     def buffer_updated(self, size: int) -> None:
@@ -82,11 +91,17 @@ class Wire(asyncio.BufferedProtocol):
         burst = self._burst + size
         self._burst, self._slowed = burst if size == self._offered else 0, False
         if self._side:
-            self._governor.count(user, self._side, size)
+            self._count(self._side, size)
+            if (tunnel := self._tunnel) and not tunnel.may_go_on():
+                self._client.broken |= {self._connection.id}
+                self._client.hang_up()
+                return
             is_upload = self._side is Side.CLIENT and size > LIGHT
             if self._client.paced or is_upload or self._governor.throttled(user):
                 # What is read is about to be relayed, so waiting here slows both sides.
                 waits = self._governor.waits(user, size, light=burst <= LIGHT)
+                if tunnel and (seconds := tunnel.wait(size, from_server=self._side is Side.ORIGIN)):
+                    waits = chain([seconds], waits)
                 if seconds := next(waits, 0):
                     self._slowed = True
                     self.hold(Hold.PACE, True)
@@ -105,6 +120,7 @@ class Wire(asyncio.BufferedProtocol):
         if error and not self._ended and self._connection is not self._client:
             self._client.broken |= {self._connection.id}
         self.close()
+        self._settle(is_last=True)
         self._handler.lost(self._connection)
 
     def pause_writing(self) -> None:
@@ -121,7 +137,7 @@ class Wire(asyncio.BufferedProtocol):
         self.unsent.clear()
         if data and not self.transport.is_closing():
             if self._side:
-                self._governor.count(self._client.user, self._side, len(data))
+                self._count(self._side, len(data))
             self.transport.write(data)
 
     def close(self, *, half: bool = False) -> None:
@@ -151,12 +167,35 @@ class Wire(asyncio.BufferedProtocol):
 
     def disown(self) -> None:
         self.transport.set_protocol(asyncio.Protocol())
+        self._packets = None
 
     def hold(self, reason: Hold, applies: bool) -> None:
         was_held = bool(self._holds)
         (self._holds.add if applies else self._holds.discard)(reason)
         if was_held != bool(self._holds) and not self._ended:
             (self.transport.pause_reading if self._holds else self.transport.resume_reading)()
+
+    @property
+    def _tunnel(self) -> Tunnel | None:
+        return self._client.tunnel if self._client.tunnelled else None
+
+    def _count(self, side: Side, size: int) -> None:
+        self._governor.count(self._client.user, side, size)
+        if self._packets:
+            self._packets.counted += size
+            if not self._settles_soon:
+                self._settles_soon = True
+                self._handler.later(SETTLE_SECONDS, self._settle)
+
+    def _settle(self, *, is_last: bool = False) -> None:
+        """Adds the packets' headers to the user's bytes, and says what a tunnel has taken."""
+        self._settles_soon = False
+        if self._packets is None or self._side is None:
+            return
+        self._governor.books.add(self._client.user, self._side, self._packets.correction(is_last=is_last))
+        if tunnel := self._tunnel:
+            tunnel.crossed(self._packets.counted - self._settled)
+        self._settled = self._packets.counted
 
     def _is_cut(self) -> bool:
         client = self._client

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from monitor.ledger import Ledger
+from monitor.ledger import Ledger, Used
 from monitor.policy import Allowance, Policy, Side
 
 DAY = date(2030, 1, 30)
@@ -42,5 +42,5 @@ def test_days_and_months_begin_afresh():
 def test_stored_totals_and_unstored_counts_add_up():
     ledger = ledger_with(5)
     ledger.put_back(ledger.take())
-    ledger.restore(DAY, Side.CLIENT, {"ann": (100, 700)})
+    ledger.restore(DAY, Side.CLIENT, {"ann": (100, 700)}, Used(100, 700))
     assert ledger.used("ann") == (105, 705)

@@ -8,6 +8,7 @@ from pared.portal.admin import figures
 from pared.portal.admin.access import OPERATOR_API
 from pared.portal.controls import LimitChanges, OwnAllowance
 from pared.portal.limits import Limits
+from pared.portal.usage import Usage, usage_of
 from pared.portal.web import RunningProxy, as_http_error
 from pared.users.usage import KEPT
 
@@ -38,6 +39,11 @@ async def savings(
     proxy: RunningProxy, days: Annotated[int, Query(ge=1, le=KEPT.days)] = 30
 ) -> figures.Savings:
     return await figures.savings(proxy.controls, days)
+
+
+@router.get("/usage")
+async def link_usage(proxy: RunningProxy) -> Usage:
+    return await usage_of(proxy.controls)
 
 
 @router.get("/users")

@@ -11,6 +11,7 @@ from pared.link import far_end, invitation, near_end
 from pared.portal.caller import LOGIN
 from pared.portal.components import Components
 from pared.portal.controls import Controls
+from pared.portal.plan_status import PlanStatus, plan_status
 from pared.users import usage
 from pared.users.accounts import plain_name
 
@@ -34,6 +35,7 @@ class LinkStatus(BaseModel):
     processes: int = Field(description="How many share the cap.")
     link: near_end.Status | None = Field(description="At a near end, its link. Counts are since the start.")
     near_ends: list[str] = Field(description="At a far end, those that are connected.")
+    plan: PlanStatus | None
 
 
 class Moment(BaseModel):
@@ -91,6 +93,7 @@ def status(proxy: Components) -> LinkStatus:
         side=proxy.governor.policy.side,
         link=proxy.pair_status.link,
         near_ends=proxy.pair_status.near_ends,
+        plan=plan_status(proxy.governor),
         **same,
     )
 

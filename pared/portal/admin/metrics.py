@@ -1,6 +1,7 @@
 """For monitoring systems. No Prometheus label names a user or a site, so the series stay few."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal
 
 from fastapi import APIRouter, Response
@@ -8,12 +9,15 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from pydantic import BaseModel, Field
+from sqlalchemy.exc import SQLAlchemyError
 
 from extractors.levels import Ladder
 from monitor.governor import Governor
 from pared.link.near_end import State
 from pared.portal.admin.access import OPERATOR_API
 from pared.portal.pair_status import PairStatus
+from pared.portal.plan_status import plan_status
+from pared.portal.usage import Usage, usage_of
 from pared.portal.web import RunningProxy
 
 router = APIRouter(tags=["monitoring"])
@@ -39,13 +43,16 @@ async def health(proxy: RunningProxy) -> Health:
 
 @router.get("/metrics", dependencies=OPERATOR_API, response_class=Response)
 async def metrics(proxy: RunningProxy) -> Response:
-    text = generate_latest(Metrics(proxy.governor, proxy.ladder, proxy.pair_status))
+    usage = None
+    with suppress(SQLAlchemyError):  # The other series matter most while the database is away.
+        usage = await usage_of(proxy.controls)
+    text = generate_latest(Metrics(proxy.governor, proxy.ladder, proxy.pair_status, usage))
     return Response(text, media_type="text/plain; version=0.0.4")
 
 
 class Metrics(Collector):
-    def __init__(self, governor: Governor, ladder: Ladder, pair: PairStatus) -> None:
-        self._governor, self._levels, self._pair = governor, ladder.levels, pair
+    def __init__(self, governor: Governor, ladder: Ladder, pair: PairStatus, usage: Usage | None) -> None:
+        self._governor, self._levels, self._pair, self._usage = governor, ladder.levels, pair, usage
 
     def collect(self) -> Iterator[Metric]:
         governor, status = self._governor, self._governor.status()
@@ -77,7 +84,23 @@ class Metrics(Collector):
             for (kind, rank), count in counts.items():
                 family.add_metric([kind, self._levels[rank]], count)
             yield family
+        yield from self._of_the_period()
         yield from self._of_the_pair()
+
+    def _of_the_period(self) -> Iterator[Metric]:
+        if self._usage:
+            family = GaugeMetricFamily("pared_usage_bytes", "The counted link this period", labels=["kind"])
+            for kind, size in self._usage.by_kind.items():
+                family.add_metric([kind], size)
+            yield family
+        if plan := plan_status(self._governor):
+            for name, meaning, value in (
+                ("size", "The data plan, with its top-ups", plan.size),
+                ("used", "Billed in this period", plan.used),
+                ("left", "Left in this period", plan.left),
+                ("forecast", "The period's total at its pace so far", plan.forecast),
+            ):
+                yield GaugeMetricFamily(f"pared_plan_{name}_bytes", meaning, value)
 
     def _of_the_pair(self) -> Iterator[Metric]:
         yield GaugeMetricFamily("pared_near_ends", "Near ends that are connected", len(self._pair.near_ends))

@@ -1,7 +1,7 @@
 """The dashboard. It works without scripts; with them, the chart keeps itself up to date."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
@@ -11,16 +11,19 @@ from pared.link import far_end, near_end
 from pared.portal.admin import figures
 from pared.portal.admin.access import COOKIE, OPERATOR, SignedIn, Token, cookie_for, matches
 from pared.portal.admin.chart import HEIGHT, SECONDS, chart
+from pared.portal.admin.plan import CarrierFigure, TopUp
 from pared.portal.components import Components
 from pared.portal.controls import Controls, LimitChanges, OwnAllowance
 from pared.portal.forms import Edit, Edited, shown_field
 from pared.portal.pair_status import STATE_WORDS
+from pared.portal.usage import usage_of
 from pared.portal.web import CHANGES, RunningProxy, render
 from pared.validation import describe
 
 DAYS = 30
 ROWS = 40
 SIGNED_IN_FOR = 30 * 86_400
+_ADJUSTMENTS = ("top_up", "carrier")
 
 router = APIRouter(prefix="/admin", include_in_schema=False)
 
@@ -61,7 +64,9 @@ async def live(request: Request, proxy: RunningProxy) -> Response:
 
 
 @router.post("/limits", dependencies=[*OPERATOR, *CHANGES])
-async def change_limits(request: Request, proxy: RunningProxy, edit: Edited) -> Response:
+async def change_limits(
+    request: Request, proxy: RunningProxy, edit: Edited, section: Literal["limits", "plan"] = "limits"
+) -> Response:
     controls = proxy.controls
     typed = {name: text for name, text in edit.changed.items() if name in LimitChanges.model_fields}
     try:
@@ -70,9 +75,30 @@ async def change_limits(request: Request, proxy: RunningProxy, edit: Edited) -> 
         changed = {name: value for name, value in wanted.items() if value != getattr(controls.limits, name)}
         await controls.change(LimitChanges(**changed))
     except ValueError as error:
-        return await _dashboard(request, proxy, edit, {"limits": describe(error, LimitChanges.model_fields)})
+        return await _dashboard(request, proxy, edit, {section: describe(error, LimitChanges.model_fields)})
     edit.saved()
-    return RedirectResponse(f"/admin?{'unsure' if edit.unsure else 'saved'}=limits#limits", 303)
+    return RedirectResponse(f"/admin?{'unsure' if edit.unsure else 'saved'}={section}#{section}", 303)
+
+
+@router.post("/adjustments", dependencies=[*OPERATOR, *CHANGES])
+async def adjust_plan(request: Request, proxy: RunningProxy, edit: Edited) -> Response:
+    """A form that is sent twice, as after Back, adds its top-up once."""
+    top_up, used = edit.changed.get("top_up"), edit.changed.get("carrier")
+    try:
+        added = TopUp.model_validate({"size": top_up}).size if top_up else None
+        billed = CarrierFigure.model_validate({"used": used}).used if used else None
+        if "take_back" in edit.changed:
+            await proxy.controls.top_up(None)
+        elif not (top_up or used or any(edit.before.get(name) for name in _ADJUSTMENTS)):
+            raise ValueError("give a top-up or the carrier's figure, such as 5 GB")
+        if added:
+            await proxy.controls.top_up(added)
+        if billed is not None:
+            await proxy.controls.correct(billed)
+    except ValueError as error:
+        return await _dashboard(request, proxy, edit, {"adjustments": describe(error, ())})
+    edit.saved()
+    return RedirectResponse("/admin?saved=adjustments#adjustments", 303)
 
 
 @router.post("/allowances", dependencies=[*OPERATOR, *CHANGES])
@@ -97,7 +123,7 @@ async def _dashboard(
 ) -> Response:
     """After a fault the forms keep the `edit`."""
     controls = proxy.controls
-    limits = _fields(controls)
+    limits = _fields(controls) | dict.fromkeys(_ADJUSTMENTS, "")
     limits, shown = edit.redrawn(limits) if edit else (limits, shown_field(limits))
     savings, users = await figures.savings(controls, DAYS), figures.users(controls)
     return render(
@@ -111,6 +137,7 @@ async def _dashboard(
         faults=faults or {},
         saved=request.query_params.get("saved"),
         savings=savings,
+        usage=await usage_of(controls),
         users=[user for at, user in enumerate(users) if at < ROWS or user.own_allowance],
         user_count=len(users),
         near_end_prefix=far_end.USER,
@@ -135,9 +162,15 @@ def _live(proxy: Components) -> dict[str, Any]:
 
 def _fields(controls: Controls) -> dict[str, str]:
     """The limits as a form shows them."""
-    return {
-        name: spell_exactly(value, "bit/s" if name == "cap" else "B")
-        if isinstance(value, int)
-        else value or ""
-        for name, value in controls.limits
-    }
+    return {name: _as_typed(name, value) for name, value in controls.limits}
+
+
+def _as_typed(name: str, value: object) -> str:
+    match value:
+        case bool():
+            return "on" if value else "off"
+        case int() if name != "billing_day":
+            return spell_exactly(value, "bit/s" if name == "cap" else "B")
+        case tuple():
+            return " ".join(value)
+    return str(value or "")

@@ -15,18 +15,21 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from extractors.document import HTML
-from extractors.dom.addresses import ORIGINAL, PICTURE, host_of, split_part
+from extractors.dom.addresses import ORIGINAL, PICTURE, host_of, site_of, split_part
 from extractors.filters.sanitizer import TICKET, GatewayLinks, gate_path
 from extractors.levels import Level
 from extractors.settings import Settings, View
 from monitor.policy import Side
 from pared.http import notices
 from pared.http.bodies import Body
-from pared.http.codings import accepted
+from pared.http.codings import accepted, best_coding, encode
+from pared.http.fields import stated_length
+from pared.http.resource_types import ResourceType
+from pared.http.traffic_kinds import Kind, kind_of_response
 from pared.net.client import FETCH_ERRORS, LARGEST, USER_AGENT
 from pared.pipeline import messages
-from pared.pipeline.fetcher import Fetcher
 from pared.pipeline.workers import WorkError
+from pared.portal.admittance import Admittance, Refusal
 from pared.portal.components import Components
 from pared.portal.gateway.sanitizing import DOWNLOAD, made_safe
 from pared.portal.web import CurrentCaller, RunningProxy, foreign, render, templates
@@ -50,6 +53,11 @@ _FORM = "application/x-www-form-urlencoded"
 _TYPED = re.compile(
     r"(?:(https?):/{0,3})?((?:[\w-]+\.)*[\w-]+\.?|\[[0-9a-f:.]+\])(:\d{1,5})?([/?#].*)?", re.I
 )
+
+
+class _RefusedError(Exception):
+    def __init__(self, refusal: Refusal) -> None:
+        self.refusal = refusal
 
 
 def typed_url(text: str) -> str:
@@ -95,7 +103,9 @@ async def browse(
         url, settings, headers=_headers(request), method=request.method, user=caller.user, in_portal=True
     )
     try:
-        url, got = await _follow(proxy.fetcher, wanted, search or b"")
+        url, got = await _follow(proxy, wanted, search or b"")
+    except _RefusedError as refused:
+        return _notice(*refused.refusal._replace(link=("/usage", "See what has been used")))
     except (*FETCH_ERRORS, ValueError) as error:
         return _failure(error, url, level)
     other = "no-images" if level == "reader" else "reader"
@@ -118,10 +128,13 @@ async def browse(
     except WorkError:
         return _notice(notices.NOT_SHOWN)
     kind = "page" if body.media_type == HTML else "other"
+    coding = best_coding(request.headers.get("accept-encoding", "")) if body.media_type == HTML else ""
+    body = replace(body, data=await asyncio.to_thread(encode, body.data, coding), coding=coding)
     original, sent = got.original_size or len(got.body), len(body.data)
     if proxy.governor.policy.side is Side.ORIGIN:
         sent = original if got.crossed is None else got.crossed
     proxy.governor.record(caller.user, kind, proxy.ladder.rank(chosen), original, sent)
+    proxy.governor.attribute(caller.user, _kind(url, got), site_of(host_of(url)), sent)
     if body.media_type != HTML:
         await proxy.governor.pace(caller.user, len(body.data))
     return _answer(url, got, body, chosen)
@@ -155,25 +168,39 @@ def _headers(request: Request) -> dict[str, str]:
     """The origin learns the browser's kind, languages and picture formats. No cookie or login goes to it."""
     formats = sorted(accepted(request.headers.get("accept", "")) & {"image/avif", "image/webp"})
     accept = ",".join(["text/html,application/xhtml+xml", *formats, "*/*;q=0.8"])
-    headers = {"accept": accept, "accept-encoding": "gzip", "user-agent": USER_AGENT}
+    headers = {"accept": accept, "accept-encoding": "br, gzip", "user-agent": USER_AGENT}
     for name in ("user-agent", "accept-language"):
         if (value := request.headers.get(name)) and value.isascii():
             headers[name] = value
     return headers
 
 
-async def _follow(fetcher: Fetcher, wanted: messages.Request, form: bytes) -> tuple[str, messages.Response]:
+async def _follow(proxy: Components, wanted: messages.Request, form: bytes) -> tuple[str, messages.Response]:
     """The whole response at the end of any redirects, and its address."""
+
+    def admit(kind: Kind, length: int) -> None:
+        if refusal := Admittance(proxy.controls).of_body(wanted.user, kind, length):
+            raise _RefusedError(refusal)
+
+    admit(Kind.PAGES, 0)
     async with asyncio.timeout(SECONDS):
         for _ in range(MOST_REDIRECTS):
             posted = {"content-type": _FORM} if wanted.method == "POST" else {}
-            async with fetcher.fetch(replace(wanted, headers={**wanted.headers, **posted}), form) as response:
+            async with proxy.fetcher.fetch(
+                replace(wanted, headers={**wanted.headers, **posted}), form
+            ) as response:
                 if response.status not in _REDIRECTS or "location" not in response.headers:
+                    if response.rest:
+                        admit(_kind(wanted.url, response), stated_length(response.headers) or 0)
                     return wanted.url, await response.whole(LARGEST)
             wanted = replace(wanted, url=urljoin(wanted.url, response.headers["location"]))
             if response.status not in (307, 308):
                 wanted, form = replace(wanted, method="GET"), b""
     raise httpx.TooManyRedirects("it redirects without end")
+
+
+def _kind(url: str, got: messages.Response) -> Kind:
+    return kind_of_response(Kind.OTHER, url, ResourceType.PAGE, got.headers)
 
 
 def _answer(url: str, got: messages.Response, body: Body, level: Level) -> Response:
@@ -183,6 +210,8 @@ def _answer(url: str, got: messages.Response, body: Body, level: Level) -> Respo
     charset = f"; charset={body.charset}" if re.fullmatch(r"[\w-]+", body.charset or "", re.ASCII) else ""
     response.headers["content-type"] = body.media_type + charset
     response.headers["cache-control"] = "private, no-cache"  # so that Back costs nothing
+    if body.coding:
+        response.headers.update({"content-encoding": body.coding, "vary": "Accept-Encoding"})
     response.headers["x-robots-tag"] = "noindex, nofollow"
     response.headers["pared-applied"] = applied_header(level.value)
     if body.media_type == DOWNLOAD:

@@ -15,7 +15,7 @@ from pared.users import consent, device_keys, interception, preference_store, sc
 from pared.users.consent_holders import Client
 from pared.users.preferences import Preferences
 from pared.users.screens import Screen
-from pared.users.usage import Savings, Traffic
+from pared.users.usage import KindTraffic, Savings, Traffic, by_kind
 
 
 class UsageTotals(BaseModel):
@@ -32,6 +32,7 @@ class Record(BaseModel):
     today: UsageTotals
     month: UsageTotals
     days: dict[date, UsageTotals]
+    kinds: dict[str, int] = Field({}, description="The bytes of each kind of traffic, over all those days.")
     belongings: dict[str, list[Any]] = Field(
         {}, description="What the portal's services keep for this login or device."
     )
@@ -56,6 +57,7 @@ async def read_record(proxy: Components, client: Client) -> Record:
 
 async def whole_record(proxy: Components, client: Client, owner: str) -> Record:
     record = await read_record(proxy, client)
+    record.kinds = await proxy.database.run(by_kind, date.min, client.user)
     record.belongings = await proxy.database.run(proxy.export_user_data, owner)
     return record
 
@@ -76,7 +78,8 @@ async def erase_record(proxy: Components, client: Client, owner: str) -> None:
 def erase_stored(session: Session, user: str, kept_from: date = date.max) -> None:
     for kind in (preference_store.KIND, consent.KIND, interception.KIND, screens.KIND):
         documents.erase(session, kind, user)
-    session.execute(delete(Savings).filter_by(owner=user))
+    for table in (Savings, KindTraffic):
+        session.execute(delete(table).filter_by(owner=user))
     session.execute(delete(Traffic).where(Traffic.owner == user, Traffic.day < kept_from))
 
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
 from pared.portal.caller import HOST
+from pared.portal.plan_status import plan_status
 from pared.portal.setup import screen
 from pared.portal.setup.devices import NAMES, Device, device_of, may_be_ipad
 from pared.portal.setup.files import proxy_url
@@ -67,6 +68,8 @@ async def front(
         opted_in=(await proxy.consents.preferences(client)).intercept,
         authority=proxy.authority,
         services=_SERVICES,
+        plan=plan_status(proxy.governor),
+        site_totals=proxy.controls.limits.site_totals,
         has_logins=bool(await proxy.database.run(documents.owners, accounts.KIND)),
     )
     page.headers["content-security-policy"] = _POLICY

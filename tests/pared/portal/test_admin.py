@@ -13,6 +13,16 @@ NO_LIMITS = {
     "ceiling": "reader",
     "daily_allowance": None,
     "monthly_allowance": None,
+    "data_plan": None,
+    "billing_day": 1,
+    "run_over": False,
+    "unbilled_hours": "",
+    "updates": "allow",
+    "backup": "allow",
+    "site_totals": False,
+    "update_server": [],
+    "backup_server": [],
+    "video_server": [],
 }
 
 

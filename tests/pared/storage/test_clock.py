@@ -9,6 +9,7 @@ import pytest
 
 from extractors.levels import Ladder
 from monitor.governor import Side
+from monitor.ledger import Ledger
 from pared.config import Config
 from pared.portal.controls import Controls
 from pared.portal.limits import Limits
@@ -83,7 +84,9 @@ def test_the_calendar_follows_the_correction_of_a_wrong_start_at_once(clock, at_
 
 
 def use_everything(session, owner):
-    usage.add(session, {}, {(date.today(), owner, "page"): (1, 2, 1)})
+    ledger = Ledger(date.today())
+    ledger.add_response(owner, "page", 2, 1)
+    usage.add(session, ledger.take())
     usage.forget_old(session)
     map_history.record(session, owner, "http://a.test/", "A")
     lesson_store.create(session, owner, "Lesson", {}, {})

@@ -1,7 +1,9 @@
+from collections import Counter
 from datetime import date
 
 import pytest
 
+from monitor.ledger import Entries
 from pared.storage.database import Database
 from pared.users import usage
 
@@ -15,9 +17,12 @@ def database(tmp_path):
     traffic[SECOND, "bob", "origin"] = 7
     savings = {(EVE, "ann", "page"): (1, 9, 3), (FIRST, "ann", "picture"): (2, 90, 30)}
     savings[SECOND, "bob", "picture"] = (1, 900, 300)
+    entries = Entries(wire=Counter(traffic))
+    for key, counts in savings.items():
+        entries.responses[key], entries.original[key], entries.sent[key] = counts
     for _ in range(2):
         writer = Database.in_folder(tmp_path)
-        writer.call(usage.add, traffic, savings)
+        writer.call(usage.add, entries)
         writer.close()
     database = Database.in_folder(tmp_path)
     yield database
