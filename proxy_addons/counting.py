@@ -9,6 +9,7 @@ from monitor.governor import Governor, Side
 from monitor.pacer import LIGHT
 from pared.http.fields import stated_length
 from pared.http.resource_types import ResourceType
+from pared.http.traffic_kinds import Kind
 from pared.pipeline.work import resolved_type
 from proxy_addons.engine.streams import BodyPiece
 from proxy_addons.flow import Flow, plain_headers
@@ -22,6 +23,8 @@ _KINDS = {
     ResourceType.FONT: "font",
     ResourceType.MEDIA: "media",
 }
+_OF_FILES = {Kind.VIDEO: "media", Kind.DOWNLOADS: "other"}
+"""Whatever the request took them for."""
 
 
 @dataclass
@@ -63,6 +66,7 @@ class Counting:
             return
         headers = plain_headers(flow.response.headers)
         kind = "other" if "location" in headers else _KINDS.get(resolved_type(flow.wanted, headers), "other")
+        kind = _OF_FILES.get(delivery.kind, kind)
         kind, rank = "ad" if delivery.blocked_ad else kind, settings.ladder.rank(settings.level)
         original, crossed = self._sizes(flow)
         self.governor.record(flow.sender.user, kind, rank, original, crossed)

@@ -61,7 +61,7 @@ def test_everything_of_the_operators_needs_the_token(pared, operator):
     guarded = [
         (verb, path) for path in paths for verb in paths[path] if "admin" in path or path == "/metrics"
     ]
-    assert len(guarded) == 9
+    assert len(guarded) == 14
     for headers in {}, {"authorization": "Bearer wrong"}, {"pared-admin-token": "é".encode()}:
         stranger = pared.portal(headers=headers)
         assert {stranger.request(verb, path, json={}).status_code for verb, path in guarded} == {401}
