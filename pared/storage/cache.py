@@ -7,6 +7,8 @@ from typing import Protocol
 
 from cachetools import LRUCache
 
+from pared.storage.cache_keys import CacheKeys
+from pared.storage.claims import Claims
 from pared.storage.clock import JumpDetector
 
 MEMORY = 32_000_000
@@ -19,6 +21,7 @@ class CacheBackend(Protocol):
     """Storage that processes share."""
 
     async def get(self, key: str) -> bytes | None: ...
+    async def has(self, key: str) -> bool: ...
     async def put(self, key: str, value: bytes) -> None: ...
     async def drop(self, key: str) -> None: ...
 
@@ -28,19 +31,28 @@ class Cache:
 
     def __init__(self, backend: CacheBackend | None, size: int) -> None:
         self._memory: LRUCache[str, bytes] = LRUCache(min(size, MEMORY), getsizeof=_footprint)
-        self._backend, self.size, self._clock = backend, size, JumpDetector()
+        self.backend, self.size, self._clock = backend, size, JumpDetector()
+        self.claims = Claims()
+        self.keys: CacheKeys | None = None
+        """Without them, nothing is kept for single users."""
         self._missed: LRUCache[str, float] = LRUCache(2000)
         self._writing: dict[asyncio.Task[None], int] = {}
+        self._last_write: dict[str, asyncio.Task[None]] = {}
         self.subscribers: list[Callable[[str], None]] = []  # pass dropped keys to other processes' `receive`
 
-    async def get(self, key: str) -> bytes | None:
+    async def get(self, key: str, *, latest: bool = False) -> bytes | None:
+        """With `latest`, what another process has just stored is found too."""
         if self._clock.jumped_back():
             self._memory.clear()  # Stale entries would look fresh.
         value = self._memory.get(key)
-        if value is None and self._backend and self._missed.get(key, 0) < time.monotonic():
-            if (value := await self._backend.get(key)) is not None:
-                self._remember(key, value)
-            else:
+        is_unknown = value is None and self._missed.get(key, 0) < time.monotonic()
+        if self.backend and (is_unknown or (latest and key not in self._last_write)):
+            stored = await self.backend.get(key)
+            if (newer := self._memory.get(key)) is not value:
+                return newer  # It was put or dropped meanwhile.
+            if stored is not None:
+                self._remember(key, value := stored)
+            elif value is None:
                 self._missed[key] = time.monotonic() + MISS_SECONDS
         return value
 
@@ -50,17 +62,26 @@ class Cache:
             return
         self._remember(key, value)
         self._missed.pop(key, None)
-        if self._backend and not private:
-            task = asyncio.create_task(self._backend.put(key, value))
+        if self.backend and not private:
+            task = self._last_write[key] = asyncio.create_task(self.backend.put(key, value))
+            task.add_done_callback(
+                lambda done: self._last_write.get(key) is done and self._last_write.pop(key)
+            )
             self._writing[task] = len(value) + WRITE_OVERHEAD
             task.add_done_callback(self._writing.pop)
             if sum(self._writing.values()) > MEMORY / 4:
                 await task
 
+    async def written(self, key: str) -> None:
+        """Waits until other processes can get what was put."""
+        if task := self._last_write.get(key):
+            await asyncio.shield(task)
+
     async def drop(self, key: str) -> None:
         self.receive(key)
-        if self._backend:
-            await self._backend.drop(key)
+        await self.written(key)
+        if self.backend:
+            await self.backend.drop(key)
         for notify in self.subscribers:
             notify(key)
 

@@ -28,6 +28,8 @@ LOW_WATER = 0.9
 """Eviction lists the whole folder. To make it rare, it frees space down to this share of the limit."""
 READ_IN_LOOP = 100_000
 """Reading a smaller file costs less than handing it to a thread."""
+TOUCH_SECONDS = 600
+"""An entry that is read gets a new date, which keeps it from eviction, if its date is older than this."""
 LOCK_SECONDS = 2
 _BLOCK, _DIRECTORY_ENTRY, _CHECKSUM = 4096, 128, 4
 _USAGE_FILE = "bytes-used"
@@ -53,12 +55,19 @@ class DiskBackend:
         name = _name(key)
         try:
             with (self._folder / name).open("rb", buffering=0) as file:
-                if os.fstat(file.fileno()).st_size <= READ_IN_LOOP:
+                found = os.fstat(file.fileno())
+                if found.st_mtime < time.time() - TOUCH_SECONDS:
+                    with suppress(OSError):
+                        os.utime(file.fileno())
+                if found.st_size <= READ_IN_LOOP:
                     return _checked(name, file.read())
                 loop = asyncio.get_running_loop()
                 return await loop.run_in_executor(self._reader, lambda: _checked(name, file.read()))
         except OSError:
             return None
+
+    async def has(self, key: str) -> bool:
+        return not self._is_being_emptied() and (self._folder / _name(key)).exists()
 
     async def put(self, key: str, value: bytes) -> None:
         await self._attempt(partial(self._write, _name(key), value))
@@ -115,7 +124,7 @@ class DiskBackend:
         return used
 
     def _evict(self, target: Callable[[int], float]) -> int:
-        """Deletes the oldest entries until `target(bytes in use)` is met, and returns the bytes left."""
+        """Deletes the least recently used entries until `target(bytes in use)` is met. Returns the rest."""
         entries, soon = [], time.time() + 60
         for entry in os.scandir(self._folder):
             with suppress(FileNotFoundError):

@@ -42,6 +42,9 @@ class RedisBackend:
     async def get(self, key: str) -> bytes | None:
         return self._verified(key, await self._try(lambda: self._redis.get(f"pared:{key}")) or b"")
 
+    async def has(self, key: str) -> bool:
+        return bool(await self._try(lambda: self._redis.exists(f"pared:{key}")))
+
     async def put(self, key: str, value: bytes) -> None:
         """The oldest entries are evicted to make room."""
         keys = [f"pared:{key}", "pared:cache-order", "pared:cache-bytes"]
