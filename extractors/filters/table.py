@@ -10,23 +10,27 @@ from typing import NamedTuple
 from extractors.css.embedded import reduce_embedded_files
 from extractors.css.font_links import remove_font_links
 from extractors.css.inline import inline_styles, wanted_sheets
+from extractors.css.reveal import unfold_markup
 from extractors.css.unused_markup import remove_unused_markup
 from extractors.document import Document, Missing, Rewritten, Subresources
 from extractors.dom.page import Page
 from extractors.filters.ads.blocker import load_blocker
 from extractors.filters.ads.removal import remove_ads
+from extractors.filters.dead_controls import mark_dead_controls
 from extractors.filters.empty_tables import remove_empty_tables
 from extractors.filters.image_links import link_images
 from extractors.filters.lazy_loading import resolve_lazy
 from extractors.filters.link_lists import remove_link_lists
 from extractors.filters.named_tags import link_named
 from extractors.filters.names import plugins
+from extractors.filters.scripted_content import restore_content
 from extractors.filters.scriptless_policy import remove_refused_styles, scriptless_policy, sheet_policies
 from extractors.filters.scripts import remove_scripts
 from extractors.images.markup import fit_pictures, load_hidden_pictures
 from extractors.media.embeds import link_media
 from extractors.page_traits import is_static
 from extractors.preload.finding import files_of_page
+from extractors.settings import View
 
 
 class Stage(Flag):
@@ -84,6 +88,10 @@ def _replace_policy(run: Run) -> None:
     run.result.policy = scriptless_policy(run.page, run.document.policies)
 
 
+def _reads_no_styles(run: Run) -> bool:
+    return run.has("reader") or run.page.settings.view is View.TEXT
+
+
 def _keep_main_content(run: Run) -> None:
     from extractors.reader import read  # It loads NumPy and the model, which other levels do without.
 
@@ -130,6 +138,8 @@ TABLE = (
         lambda run: run.has("scripts") and not run.document.rendered,
         _on_page(remove_refused_styles),
     ),
+    Row(Stage.PARSED, lambda run: run.has("scripts") or _reads_no_styles(run), _on_page(restore_content)),
+    Row(Stage.PARSED, _reads_no_styles, _on_page(unfold_markup)),
     Row(Stage.ADS, _with("ads"), _remove_ads),
     Row(Stage.CONTENT, _with("scripts"), _replace_policy),
     Row(Stage.CONTENT, _with("reader"), _keep_main_content),
@@ -139,6 +149,7 @@ TABLE = (
     Row(Stage.CONTENT, _with("fonts"), _on_page(remove_font_links)),
     Row(Stage.CONTENT, lambda run: run.page.settings.tags, _on_page(link_named)),
     Row(Stage.CONTENT, _with("media"), _on_page(link_media)),
+    Row(Stage.CONTENT, _with("scripts", unless="reader"), _on_page(mark_dead_controls)),
     Row(Stage.CONTENT, _with("scripts"), _on_page(remove_scripts)),
     Row(Stage.CONTENT, _with("images"), _on_page(link_images)),
     Row(Stage.CONTENT, _with("empty-tables"), _on_page(remove_empty_tables)),

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from extractors.document import Rewritten, is_document, short_key
-from extractors.dom.addresses import INLINE, ORIGINAL, PICTURE, host_of
+from extractors.dom.addresses import INLINE, ORIGINAL, PICTURE, SCRIPTS, host_of
 from extractors.filters.ads.blocker import Blocker
 from extractors.levels import Ladder, Level
 from extractors.settings import Settings, View
@@ -28,7 +28,7 @@ _TRANSACTION = re.compile(
     r"(?:^|[/.])(?:log-?[io]n|sign[-_]?in|checkout|payments?|oauth2?|sso|saml2?|authorize|3ds)(?:[/.;]|$)",
     re.IGNORECASE,
 )
-_GRANTED = {ResourceType.PAGE: ORIGINAL, ResourceType.PICTURE: PICTURE}
+_GRANTED = {ResourceType.PAGE: (ORIGINAL, SCRIPTS), ResourceType.PICTURE: (PICTURE,)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,8 +102,10 @@ class Decider:
             kind = ResourceType.PICTURE if part == PICTURE else ResourceType.PAGE
             if part.startswith(INLINE):
                 headers = {**headers, "accept": "text/html,*/*;q=0.8"}
-        elif method == "GET" and kind in _GRANTED and self.open_pages.take_grant(user, url, _GRANTED[kind]):
-            part = _GRANTED[kind]
+        elif method == "GET":
+            part = next(
+                (one for one in _GRANTED.get(kind, ()) if self.open_pages.take_grant(user, url, one)), ""
+            )
         request = Request(url, Settings(), kind, headers, method, user)
         if kind is ResourceType.PAGE:
             choice, page = self._for_page(request, preferences, part), None
@@ -166,6 +168,9 @@ class Decider:
         if part == ORIGINAL:
             off = Settings(Level.OFF, ladder=self.ladder)
             return _Choice(off, off, exempt=True)
+        if part == SCRIPTS:
+            scripted = self._for_page(request, preferences, "").settings.with_scripts()
+            return _Choice(scripted, scripted, exempt=True)
         if request.method == "POST" or _TRANSACTION.search(url.partition("//")[2].partition("?")[0]):
             self.open_pages.begin_transaction(request.user, host)
         # The result of a POST must never be fetched again, so nothing may link to a part of it.
