@@ -54,7 +54,7 @@ class Prerenderer:
         is_shell = body.media_type == HTML and scriptless and "scripts" not in made.settings.filters
         # The result of a POST is not `proxied`.
         may_render = settings.proxied and not (
-            request.in_portal or made.transaction or has_credentials(request.headers)
+            request.in_portal or made.transaction or made.application or has_credentials(request.headers)
         )
         if not (
             is_shell and may_render and self.browser and self.browser.available and not self.browser.busy

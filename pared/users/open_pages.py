@@ -5,16 +5,19 @@ from dataclasses import dataclass, field, replace
 
 from extractors.images.options import DisplaySize
 from extractors.settings import Settings
+from pared.storage.cache import Cache
 from pared.storage.ttl_store import SharedTtlStore
+from pared.users.page_needs import REFUSING, PageNeeds, without
 from pared.users.preferences import Preferences
 from pared.users.screens import Screen
+from pared.users.sessions import Sessions
 
 PAGE_SECONDS = 3600
+"""After this, only `PageNeeds` remembers a page."""
 SHOWN_SECONDS = 600
 """The sizes of a page's pictures are most of its note. Without them, pictures only fit the screen."""
 LATEST_SECONDS = 30
 GRANT_SECONDS = 60
-TRANSACTION_SECONDS = 600
 _ORIGIN = re.compile(r"[^/]*//[^/?#]*")
 
 
@@ -36,8 +39,9 @@ class OpenPage:
 
 
 class OpenPages:
-    def __init__(self, ttl_store: SharedTtlStore) -> None:
+    def __init__(self, ttl_store: SharedTtlStore, cache: Cache | None = None) -> None:
         self._ttl_store = ttl_store
+        self.needs, self.sessions = PageNeeds(ttl_store, cache or Cache(None, 0)), Sessions(ttl_store)
 
     def begin(self, user: str, opened: OpenPage, *, top: bool) -> None:
         """A cross-origin `Referer` gives only the origin, so a top page is known by that too."""
@@ -51,8 +55,44 @@ class OpenPages:
         else:
             self.include(user, opened, opened.url)
 
+    async def delivered(self, user: str, url: str) -> None:
+        """Notes what a document will need, now that it is certain whether it was stripped."""
+        opened: OpenPage | None = self._ttl_store.get("visit", user, url)
+        if opened:
+            self.needs.note_visit(user)
+            if self.needs.add(user, opened.preferences, opened.settings, origin_of(url)):
+                await self.needs.save(user)
+
+    def settings_for_part(
+        self,
+        user: str,
+        preferences: Preferences,
+        referer: str,
+        page: OpenPage | None,
+        settings: Settings,
+        own: Settings,
+    ) -> Settings:
+        """`settings`, made mild enough for every open page that may have sent a request with this `referer`.
+
+        `page` is the newest such page, if any is known, and `own` is what the user gets without load.
+        """
+        if settings.filters.isdisjoint(REFUSING):
+            return settings
+        spared = self.needs.spared(user, preferences, origin_of(referer))
+        if page is None and (referer or not self.needs.knows(user)):
+            spared |= REFUSING - own.filters  # The page may be older than the load.
+        if page is None and (earlier := self.find(user, referer)):
+            spared |= {"scripts"} - earlier.settings.filters  # It is older than the user's preferences.
+        return without(settings, spared)
+
+    def include_script(self, user: str, opened: OpenPage, script: str) -> None:
+        """A module is the referrer of the modules that it imports."""
+        self.needs.add(user, opened.preferences, opened.settings, origin_of(script))
+
     def include(self, user: str, opened: OpenPage, stylesheet: str) -> None:
         """A stylesheet is the referrer of its own pictures and fonts."""
+        if stylesheet != opened.url:
+            self.needs.add(user, opened.preferences, opened.settings, origin_of(stylesheet))
         self._ttl_store.put(
             [("sheet", user, stylesheet), ("sheet", user, origin_of(stylesheet))], opened.url, PAGE_SECONDS
         )
@@ -83,12 +123,6 @@ class OpenPages:
         if granted:
             self._ttl_store.put([("grant", user, url, part)], False, 1)
         return granted
-
-    def begin_transaction(self, user: str, host: str) -> None:
-        self._ttl_store.put([("transaction", user, host)], True, TRANSACTION_SECONDS)
-
-    def in_transaction(self, user: str, host: str) -> bool:
-        return bool(self._ttl_store.get("transaction", user, host))
 
 
 def origin_of(url: str) -> str:
