@@ -26,6 +26,7 @@ class Deciding:
     async def requestheaders(self, flow: Flow) -> None:
         screen = await self.screens.of(flow.sender.user, flow.client.ip, flow.sent_headers)
         sender, request = flow.sender, flow.request
+        await self.decider.open_pages.needs.restore(sender.user)
         if sender.for_portal or is_connectivity_check(request.host, request.path):
             flow.decision = self.decider.untouched(sender.user)
             return
@@ -59,6 +60,10 @@ class Deciding:
             target = response.headers["location"] = urljoin(flow.wanted.url, response.headers["location"])
             if part in (ORIGINAL, PICTURE, SCRIPTS):
                 self.decider.open_pages.grant(flow.sender.user, frozenset({target.partition("#")[0]}), part)
+
+    async def flow_ended(self, flow: Flow) -> None:
+        if flow.wanted.type in DOCUMENTS:
+            await self.decider.open_pages.delivered(flow.sender.user, flow.wanted.url)
 
 
 def _is_a_tap(flow: Flow, part: str) -> bool:
