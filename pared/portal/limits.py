@@ -51,13 +51,12 @@ def _hours(value: object) -> str:
     return "" if text.strip().lower() in UNLIMITED else str(Hours.parse(text))
 
 
-def _without_month(value: object) -> object:
+def without_month(text: str) -> str:
     """`20 GB a month` is 20 GB."""
-    month = r"(?i)\s*(?:(?:/|per |a |each )\s*mo(?:nth)?\.?|monthly)\s*$"
-    return re.sub(month, "", value) if isinstance(value, str) else value
+    return re.sub(r"(?i)(?:(?:/|per |a |each ) ?mo(?:nth)?\.?|monthly)$", "", text.strip())
 
 
-MonthlySize = Annotated[Size, BeforeValidator(_without_month)]
+MonthlySize = Annotated[Size, BeforeValidator(lambda v: without_month(v) if isinstance(v, str) else v)]
 Servers = Annotated[tuple[Site, ...], Listed]
 
 

@@ -14,7 +14,7 @@ from pared.errors import CommandError
 from pared.link.invitation import Invitation, parse_address
 from pared.net.destinations import literal
 from pared.net.route import authority_of
-from pared.portal.limits import UNLIMITED
+from pared.portal.limits import UNLIMITED, without_month
 from pared_cli.setup.prompts import ask, say
 
 WIREGUARD_PORT = 51820
@@ -72,6 +72,7 @@ def interview(config: Config, written: Mapping[str, Any]) -> Answers:
         say("The link's speed and allowances are set at the near end.")
     else:
         settings |= _costs(config)
+        say("If the whole link has a monthly data plan, enter it on the dashboard or as data-plan.")
     return answers
 
 
@@ -138,7 +139,7 @@ def _costs(config: Config) -> dict[str, Any]:
         "cap": _amount("How fast is the slow link, such as 2 Mbit/s?", parse_rate, "bit/s", config.cap),
         "monthly_allowance": _amount(
             "If data costs money, how much may each user take in a month, such as 3 GB?",
-            lambda text: parse_size(re.sub(r"(?i)\s*(/|per |a |each )\s*mo(nth)?\.?$|\s*monthly$", "", text)),
+            lambda text: parse_size(without_month(text)),
             "B",
             config.monthly_allowance,
         ),
