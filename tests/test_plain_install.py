@@ -30,7 +30,10 @@ for package in ("extractors", "monitor", "pared", "pared_cli", "proxy_addons"):
             print(module.name)
 """
     failed = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert [name for name in failed if ".views.slides." not in name] == ["pared.storage.redis_backend"]
+    assert [name for name in failed if ".views.slides." not in name] == [
+        "extractors.views.pdf.reading",
+        "pared.storage.redis_backend",
+    ]
 
 
 def test_the_proxy_and_portal_work_and_fall_back(tmp_path, origin):

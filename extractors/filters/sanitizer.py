@@ -43,7 +43,7 @@ _PROPERTY = re.compile(r"(?<![\w-])[\w-]++(?=\s*+:)")
 @dataclass(frozen=True, slots=True)
 class GatewayLinks:
     prefix: str
-    """The path to which a link's scheme, host, path and query are appended."""
+    """The path to which a link's scheme, host, path and query are appended. Without it, links are direct."""
     ticket: str
     """Sent with a search by POST, to show that the gateway served the form."""
     bar: str
@@ -135,7 +135,7 @@ def _route_link(page: Page, link: Element, gate: GatewayLinks) -> None:
     if address.startswith("#") or (link.tag == "a" and address.lower().startswith(("mailto:", "tel:"))):
         return
     if link.tag == "a" and (path := gate_path(gate.prefix, page.absolute(address))):
-        link.attrs["href"] = _OWN + path
+        link.attrs["href"] = _OWN + (path if gate.prefix else path[1:].replace("/", "://", 1))
     else:
         del link.attrs["href"]
 

@@ -21,6 +21,7 @@ LARGEST = 20_000_000
 FETCH_ERRORS = (httpx.HTTPError, httpx.InvalidURL, OSError)
 """All that a failed fetch raises. `RefusedError`, `TooLargeError` and `TimeoutError` are `OSError`s."""
 
+NO_NAME_SERVER = "no name server answers"
 NEEDS_BROWSER = "only the browser itself can complete its handshake"
 _WITHOUT_A_CERTIFICATE = ("TLSV13_ALERT_CERTIFICATE_REQUIRED", "SSLV3_ALERT_HANDSHAKE_FAILURE")
 _NOT_TLS = ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE", "PACKET_LENGTH_TOO_LONG")
@@ -44,7 +45,7 @@ class LinkRefusedError(OSError):
 def describe_failure(error: BaseException | None) -> str:
     """In the words that `notice_for` knows. They can cross a link, which an exception cannot."""
     if isinstance(error, socket.gaierror):
-        return "no such host"
+        return f"no such host, or {NO_NAME_SERVER}" if error.errno == socket.EAI_AGAIN else "no such host"
     if isinstance(error, TimeoutError | httpx.TimeoutException):
         return "timed out"
     if isinstance(error, ssl.SSLError):

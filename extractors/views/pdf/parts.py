@@ -1,0 +1,34 @@
+"""The names by which the pieces of a PDF are asked for. Importing this loads no library."""
+
+import re
+from typing import NamedTuple
+
+from extractors.settings import Settings
+
+PDF = "application/pdf"
+AS_TEXT = "pdf-as-text"
+"""With this filter switched on, a response that turns out to be a PDF is shown as text."""
+FIRST = "pdf-1"
+DOWNLOAD = "download"
+"""The action that asks for a file itself, with no further question."""
+_PART = re.compile(r"pdf-(picture-)?([1-9]\d{0,6})", re.ASCII)
+
+
+class PdfPart(NamedTuple):
+    page: int
+    """Counted from 1. A part of text begins here."""
+    is_picture: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"pdf-{'picture-' * self.is_picture}{self.page}"
+
+
+def parse_part(name: str) -> PdfPart | None:
+    found = _PART.fullmatch(name)
+    return PdfPart(int(found[2]), bool(found[1])) if found else None
+
+
+def wants_text(settings: Settings, media_type: str) -> bool:
+    """A part that is named is made whatever the response's label, since many PDFs are labelled as bytes."""
+    return parse_part(settings.part) is not None or (media_type == PDF and AS_TEXT in settings.switched_on)
