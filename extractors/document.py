@@ -35,6 +35,8 @@ class Document:
     """Its `Content-Security-Policy` headers."""
     rendered: bool = False
     """Whether scripts built it. The styles that they set look inline, but no policy refuses them."""
+    has_cookies: bool = False
+    """Whether it was asked for with a cookie that may stand for a login."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +96,8 @@ class Rewritten:
     """The content security policy that replaces the origin's."""
     transaction: bool = False
     """Whether it is a step of logging in or paying."""
+    application: bool = False
+    """Whether load left it whole because it is an application, or the page of a user who is logged in."""
     embeds: frozenset[str] = frozenset()
     shown: dict[str, DisplaySize] = field(default_factory=dict)
     glyphs: frozenset[int] | None = None

@@ -30,6 +30,8 @@ class Page:
     """Addresses of documents that became links. Following one gives the document untouched."""
     links: int = 0
     """How many elements have become links."""
+    had_scripts: bool = False
+    """Whether it has lost scripts that its controls may need."""
     top: str = ""
     """pared's own markup for the start of the body, which no filter touches."""
     policies: list[Policy] = field(default_factory=list)

@@ -19,6 +19,7 @@ from extractors.settings import Effort
 from extractors.views.maps.vocabulary import Vocabulary
 from pared.http import cache_rules, codings
 from pared.http.bodies import Body
+from pared.http.cookies import has_own_cookies
 from pared.http.origin_cache import OriginCache
 from pared.http.resource_types import ResourceType
 from pared.net.browser import Browser
@@ -137,7 +138,8 @@ class Pipeline:
             value for name, value in original.fields if name.lower() == "content-security-policy"
         )
         unimposed = request.unimposed if request.type is ResourceType.PAGE else None
-        job = PageJob(body, request.url, settings, policies, self._ads, unimposed)
+        has_cookies = unimposed is not None and has_own_cookies(request.headers)
+        job = PageJob(body, request.url, settings, policies, self._ads, unimposed, has_cookies=has_cookies)
         result = await self._rewrite(job, request, original, private)
         if result.page and (markup := await self._prerenderer.render(request, body, result.page)):
             rendered = replace(job, body=Body(markup, HTML, charset="utf-8"), rendered=True)
