@@ -10,6 +10,8 @@ from pared.pipeline.decider import Decider
 from pared.portal.admittance import Admittance
 from pared.portal.caller import HOST
 from pared.portal.components import Components
+from pared.services.later.download_queue import DownloadQueue
+from proxy_addons.actions import ReadAction
 from proxy_addons.admission import Admission
 from proxy_addons.allowance import SpentAllowance
 from proxy_addons.blocking import Blocking
@@ -18,10 +20,13 @@ from proxy_addons.bridge import Bridge
 from proxy_addons.caching import Caching
 from proxy_addons.counting import Counting
 from proxy_addons.deciding import Deciding
+from proxy_addons.downloads import DownloadQuestion, GoingOn
 from proxy_addons.forwarding import Forwarding, Framing
 from proxy_addons.handshakes import Handshakes
+from proxy_addons.keeping import Keeping
 from proxy_addons.linking import Linking
 from proxy_addons.origin_tls import OriginTls
+from proxy_addons.pdf_pages import PdfPages
 from proxy_addons.preferences import ReadPreferences
 from proxy_addons.rationing import Rationing
 from proxy_addons.shrinking import Shrinking
@@ -33,7 +38,9 @@ from proxy_addons.tunnels import Tunnels
 from proxy_addons.validators import Conditions, Validators
 
 
-def addons(parts: Components, *, lan: bool, require_login: bool, tls_cert: tuple[Path, ...]) -> list[object]:
+def addons(
+    parts: Components, queue: DownloadQueue, *, lan: bool, require_login: bool, tls_cert: tuple[Path, ...]
+) -> list[object]:
     decider = Decider(
         parts.level, parts.ladder, parts.governor, parts.open_pages, parts.blocker, f"http://{HOST}/"
     )
@@ -52,9 +59,11 @@ def addons(parts: Components, *, lan: bool, require_login: bool, tls_cert: tuple
         ToPortal(),
         Forwarding(parts.route),
         ReadPreferences(parts.consents),
-        # Decide. The first two restore the request that the origin is to get; after the third it is fixed.
+        # Decide. All but the last restore the request that the origin is to get; after that it is fixed.
         Bridge(parts.interception, parts.ttl_store),
         HistoryCookie(parts.secret),
+        ReadAction(),
+        GoingOn(parts),
         Deciding(decider, parts.screens),
         # Refuse. These come before a handshake or a connection is spent on the request.
         Blocking(parts.blocker, parts.ttl_store),
@@ -66,7 +75,11 @@ def addons(parts: Components, *, lan: bool, require_login: bool, tls_cert: tuple
         origin_tls,
         # Fetch and shrink, here or at the far end of a pair.
         Conditions(parts.ttl_store),
+        PdfPages(parts),
         *fetching,
+        # Put off. These may replace a large file with a question, and add a promise to an error page.
+        DownloadQuestion(parts, queue),
+        Keeping(parts),
         # The plan comes after the cache, whose answers may cost nothing.
         Rationing(Admittance(parts.controls), VideoClocks()),
         # Deliver. Each of these describes the body that those before it have settled on.

@@ -60,6 +60,7 @@ FEATURES = (
         ("note_pages", "deck_pages"),
         user_data={"notes on slides": "slide_store"},
     ),
+    Feature("later", routes=("routes",), user_data={"kept pages and downloads": "store"}),
     Feature("site_index", routes=("routes",), user_data={"pages in the site index": "map_history"}),
 )
 

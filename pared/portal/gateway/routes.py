@@ -15,10 +15,12 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from extractors.document import HTML
+from extractors.dom.actions import split_action
 from extractors.dom.addresses import ORIGINAL, PICTURE, host_of, site_of, split_part
 from extractors.filters.sanitizer import TICKET, GatewayLinks, gate_path
 from extractors.levels import Level
 from extractors.settings import Settings, View
+from extractors.views.pdf import parts as pdf
 from monitor.policy import Side
 from pared.http import notices
 from pared.http.bodies import Body
@@ -32,6 +34,7 @@ from pared.pipeline.workers import WorkError
 from pared.portal.admittance import Admittance, Refusal
 from pared.portal.components import Components
 from pared.portal.gateway.sanitizing import DOWNLOAD, made_safe
+from pared.portal.pdf_text import text_saves
 from pared.portal.web import CurrentCaller, RunningProxy, foreign, render, templates
 from pared.users.legacy_browsers import for_old_browser, gets_old
 from pared.users.preferences import Preferences
@@ -88,7 +91,8 @@ async def browse(
     host, _, path = request.scope["raw_path"].decode(errors="replace").split("/", 4)[-1].partition("/")
     query = request.scope["query_string"].decode(errors="replace")
     part, target = split_part(f"/{path}{'?' if query else ''}{query}")
-    url = f"{scheme}://{unquote(host).rpartition('@')[2]}{target}"
+    action, url = split_action(f"{scheme}://{unquote(host).rpartition('@')[2]}{target}")
+    part = action if pdf.parse_part(action) else part
     if part == ORIGINAL:
         return render(request, "gateway/original.html", url=url, fuller=gate_path("/go/no-images", url))
     ticket = hmac.new(proxy.secret.encode(), f"gateway {caller.user}".encode(), "sha256").hexdigest()[:24]
@@ -99,6 +103,8 @@ async def browse(
     if not preferences.states_width:
         settings = (await proxy.screens.of(caller.user, caller.address, request.headers)).fit(settings)
     settings = replace(settings, proxied=search is None, part="" if part == PICTURE else part)
+    if search is None and action != pdf.DOWNLOAD and text_saves(proxy):
+        settings = replace(settings, switched_on=settings.switched_on | {pdf.AS_TEXT})
     wanted = messages.Request(
         url, settings, headers=_headers(request), method=request.method, user=caller.user, in_portal=True
     )
@@ -110,6 +116,7 @@ async def browse(
         return _failure(error, url, level)
     other = "no-images" if level == "reader" else "reader"
     bar = templates.get_template("gateway/bar.html").render(
+        url=url,
         host=host_of(url),
         level=level,
         other=other,
@@ -225,6 +232,11 @@ def _failure(error: Exception, url: str, level: GateLevel) -> Response:
     may_lack_https = notice in (notices.UNREACHABLE, notices.TIMED_OUT) and url.startswith("https:")
     plain = gate_path(f"/go/{level}", url.replace("https:", "http:", 1))
     link = (plain, "Try it without encryption") if may_lack_https else ("/go", "Type another address")
+    if notice in (notices.UNREACHABLE, notices.TIMED_OUT, notices.LINK_DOWN, notices.NO_SUCH_HOST):
+        keep = (
+            f'<p><a href="/later/keep?url={quote(url, safe="")}">Fetch it for me when it can be reached</a>'
+        )
+        notice = replace(notice, advice=notice.advice + keep)
     return _notice(notice, f"{host_of(url)}: {error}" if str(error) else host_of(url), link)
 
 
