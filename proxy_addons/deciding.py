@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-from extractors.dom.addresses import INLINE, ORIGINAL, PICTURE, split_part
+from extractors.dom.addresses import INLINE, ORIGINAL, PICTURE, SCRIPTS, split_part
 from pared.http import notices
 from pared.http.connectivity import is_connectivity_check
 from pared.http.resource_types import DOCUMENTS, ResourceType, type_of_request
@@ -26,6 +26,7 @@ class Deciding:
     async def requestheaders(self, flow: Flow) -> None:
         screen = await self.screens.of(flow.sender.user, flow.client.ip, flow.sent_headers)
         sender, request = flow.sender, flow.request
+        await self.decider.open_pages.needs.restore(sender.user)
         if sender.for_portal or is_connectivity_check(request.host, request.path):
             flow.decision = self.decider.untouched(sender.user)
             return
@@ -33,9 +34,9 @@ class Deciding:
         url = f"{request.scheme}://{request.host_header or request.host}{path}"
         if part and not _is_a_tap(flow, part):
             flow.notify(notices.NOT_A_PART)
-        elif part == ORIGINAL:
+        elif part in (ORIGINAL, SCRIPTS):
             # The page must have its own address again, or its scripts and relative links would break.
-            self.decider.open_pages.grant(sender.user, frozenset({url}), ORIGINAL)
+            self.decider.open_pages.grant(sender.user, frozenset({url}), part)
             flow.answer(302, location=url)
         else:
             flow.decision = self.decider.decide(
@@ -57,8 +58,12 @@ class Deciding:
             and "location" in response.headers
         ):
             target = response.headers["location"] = urljoin(flow.wanted.url, response.headers["location"])
-            if part in (ORIGINAL, PICTURE):
+            if part in (ORIGINAL, PICTURE, SCRIPTS):
                 self.decider.open_pages.grant(flow.sender.user, frozenset({target.partition("#")[0]}), part)
+
+    async def flow_ended(self, flow: Flow) -> None:
+        if flow.wanted.type in DOCUMENTS:
+            await self.decider.open_pages.delivered(flow.sender.user, flow.wanted.url)
 
 
 def _is_a_tap(flow: Flow, part: str) -> bool:

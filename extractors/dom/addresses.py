@@ -11,6 +11,8 @@ from urllib.parse import urljoin, urlsplit
 from publicsuffixlist import PublicSuffixList
 
 ORIGINAL = "original"
+SCRIPTS = "scripts"
+"""The page at the strictest level that keeps its scripts."""
 PICTURE = "picture"
 INLINE = "inline-"
 """Followed by the hash of a `data:` picture in the page."""

@@ -48,6 +48,7 @@ class PageJob:
     unimposed: Settings | None = None
     rendered: bool = False
     """Whether it is the page that a shell's scripts built at the proxy."""
+    has_cookies: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,9 @@ def rewrite_page(
         plain = decode(body.data, body.coding)
         if _is_binary(plain) and not (body.charset or "").startswith("utf-16"):
             return Result()
-        document = Document(plain, job.url, body.media_type or HTML, body.charset, job.policies, job.rendered)
+        document = Document(
+            plain, job.url, body.media_type or HTML, body.charset, job.policies, job.rendered, job.has_cookies
+        )
         paused = _Paused(plain, fetched, rewrite(document, job.settings, fetched, job.ads, job.unimposed))
     vars(paused.fetched).update(vars(fetched), lists_files=coding == DECODED)
     try:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from extractors.document import HTML, XHTML, is_document
 from extractors.levels import Level
 from extractors.settings import Settings, View
+from extractors.views.pdf.parts import wants_text
 from pared.http import codings
 from pared.http.bodies import content_type
 from pared.http.cache_rules import directives
@@ -28,6 +29,7 @@ class Work(Enum):
     PICTURE = auto()
     FONT = auto()
     TEXT = auto()
+    PDF = auto()
 
 
 def resolved_type(request: Request, response: Mapping[str, str]) -> ResourceType:
@@ -51,6 +53,8 @@ def work_for(request: Request, status: int, response: Mapping[str, str]) -> Work
     if request.method == "HEAD" or (length or 0) > codings.LARGEST:
         return None
     if request.in_portal:
+        if status == 200 and wants_text(settings, media_type):
+            return Work.PDF
         is_page = media_type in (HTML, XHTML, "") and "location" not in response
         return Work.PAGE if is_page else Work.PICTURE if media_type in RASTER_PICTURES else None
     if status not in _PAGE_STATUSES or _is_off_limits(request.headers, response):
