@@ -19,7 +19,7 @@ SIDES = ("top", "right", "bottom", "left")
 VISIBILITY_PROPERTIES = frozenset(
     {"display", "visibility", "opacity", "position", "overflow-y", "transform", "translate", "z-index"}
     | {"width", "height", "max-height", "pointer-events", "filter", *SIDES}
-    | {"-webkit-line-clamp", "grid-template-rows"}
+    | {"-webkit-line-clamp", "cursor", "grid-template-rows"}
 )
 SIZE_PROPERTIES = frozenset(
     {"max-width", "min-width", "min-height", "flex", "flex-grow", "flex-basis", "grid-template-columns"}

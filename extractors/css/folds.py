@@ -1,11 +1,11 @@
 """Text that a script would unfold at a tap: answers, tabs, spoilers and what follows "read more".
 
 Pages also hide messages, dialogs and their layouts for other screens. So text counts as folded only if a
-control names it or stands beside it, or its own name says so.
+control names it or stands beside it, or its own name or a rule for its open state says so.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -14,6 +14,8 @@ from turbohtml import Element
 from extractors.css.cascade import Cascade
 from extractors.css.hidden import OUT_OF_FLOW, Hidden
 from extractors.css.menus import NAVIGATION, is_menu, names_of
+from extractors.css.rules import blocks
+from extractors.css.syntax import Items, split_list
 from extractors.dom.page import Page
 from extractors.dom.visibility import HEADINGS, TEXTLESS
 
@@ -47,7 +49,17 @@ _MORE = re.compile(
     r"|далее|подробнее)\b|更多|展开|全文|もっと|続き|더보기|المزيد",
     re.IGNORECASE,
 )
+_OPEN = re.compile(
+    r"\.(?:is-|js-)?(?:open(?:ed)?|expanded|unfolded|revealed)(?![\w-])"
+    r"|\[aria-expanded=.?true.?\]"
+)
+_DISPLAYS = re.compile(r"display:\s*(?!none|\s)|height:")
+_ONLY_HIDING = frozenset({"hidden", "hide", "d-none"})
 _SKIPPED = ("br", "script", "style")
+_SET_UP_LATE = re.compile(
+    r"(js-)?(lazy-?(load|render)?|defer(red)?)"
+    r"|owl-carousel|(slick-|flex)?slider|splide"
+)
 _HEIGHT = re.compile(r"[\d.]+(px|r?em|vh|lh)|calc\(.*|var\(.*")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z\d])")
 
@@ -58,8 +70,9 @@ def _words(element: Element) -> str:
 
 
 class Folds:
-    def __init__(self, page: Page, hidden: Hidden, cascade: Cascade) -> None:
-        self._page, self._hidden, self._cascade = page, hidden, cascade
+    def __init__(self, page: Page, hidden: Hidden, cascade: Cascade, sheets: Sequence[Items]) -> None:
+        """`sheets` still have the rules that cannot match."""
+        self._page, self._hidden, self._cascade, self._sheets = page, hidden, cascade, sheets
 
     def is_folded(self, element: Element) -> bool:
         """Whether a hidden element is content that a tap would show."""
@@ -73,16 +86,30 @@ class Folds:
             return True
         if _NOT_CONTENT.search(words) or element.matches(_NEVER) or element.matches(_CONTROL):
             return False
-        if not (text := element.text.strip()) or "{{" in text or element.tag == "a":
+        if len(text := element.text.strip()) < 2 or "{{" in text or element.tag == "a":
+            return False
+        if len(text) < 2 * LONGEST_LABEL and element.select_one("input:not([type=hidden i]), select"):
+            return False
+        if (control := element.select_one(_CONTROL)) is not None and control.text.strip() == text:
             return False
         return bool(
             _FOLD.search(words)
             or element.attr("id") in self._controlled
             or self._has_toggle(element)
             or self._has_current_twin(element)
+            or not self._openable.isdisjoint((element.attr("class") or "").split())
         ) and not any(
             self._cascade.of(inner).get("position") == "fixed" or inner.matches(DIALOG)
             for inner in element.iter_elements()
+        )
+
+    def is_waiting(self, element: Element) -> bool:
+        """Whether a hidden element shows once a script has set it up, as lazy sections and carousels do."""
+        if element.closest(_NEVER_INSIDE) or self._cascade.of(element).get("position") in OUT_OF_FLOW:
+            return False
+        classes = (element.attr("class") or "").lower().split()
+        return (
+            any(map(_SET_UP_LATE.fullmatch, classes)) and bool(element.text.strip()) and not is_menu(element)
         )
 
     def clipped(self) -> Iterator[Element]:
@@ -111,6 +138,17 @@ class Folds:
                     found.update(re.findall(r"[\w:.-]+", (control.attr(name) or "")[:LONGEST_LABEL]))
         return found
 
+    @cached_property
+    def _openable(self) -> set[str]:
+        """The classes that a rule displays once they or their ancestors are marked as open."""
+        found: set[str] = set()
+        for block in blocks(*self._sheets):
+            if _OPEN.search(block.prelude) and any(_DISPLAYS.search(str(item)) for item in block.items):
+                for selector in filter(_OPEN.search, split_list(block.prelude)):
+                    subject = _OPEN.sub("", re.split(r"[\s>+~]", selector)[-1])
+                    found.update(re.findall(r"\.([\w-]+)", subject))
+        return found - _ONLY_HIDING
+
     def _neighbours(self, element: Element, *, after: bool) -> list[Element]:
         """The element that comes next on one side. At the edge of its parent, that is the parent's."""
         for level in (element, *islice(element.ancestors, 2)):
@@ -130,7 +168,7 @@ class Folds:
         for before in self._neighbours(element, after=False):
             if len(before.text.strip()) > LONGEST_LABEL or not before.text.strip():
                 return any(map(_offers_more, before.select(":scope > :last-child")))
-            if _is_control(before):
+            if _is_control(before) or self._has_pointer(before):
                 return True
             if before.closest("a[href]") or before.select_one("a[href]"):
                 return False  # A link is a headline, and a tap on it leads elsewhere.
@@ -140,6 +178,10 @@ class Folds:
             if before.tag in HEADINGS:
                 return not any(one.parent == parent and one.tag not in HEADINGS for one in following)
         return False
+
+    def _has_pointer(self, element: Element) -> bool:
+        is_live = element.matches("a, label, input, button") or element.closest("a[href]")
+        return not is_live and self._cascade.of(element).get("cursor") == "pointer"
 
     def _has_current_twin(self, element: Element) -> bool:
         """Of tabs, one is marked as the current one and the others are hidden."""

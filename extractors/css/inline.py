@@ -84,7 +84,7 @@ def inline_styles(page: Page, sheets: Mapping[str, Sheet | None]) -> Styles:
         matcher,
         VISIBILITY_PROPERTIES | SIZE_PROPERTIES if with_pictures else VISIBILITY_PROPERTIES,
     )
-    hidden = reveal_content(page, cascade) if scriptless else {}
+    hidden = reveal_content(page, cascade, list(readable.values())) if scriptless else {}
     menu = unreachable_links(page, hidden)
     if complete and hidden:
         empty_hidden(page, hidden, cascade)

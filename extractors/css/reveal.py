@@ -1,6 +1,7 @@
 """Undo what a page does to itself while it waits for scripts: hiding, covering, and locking the scroll."""
 
 import re
+from collections.abc import Sequence
 
 from turbohtml import Element, Text
 
@@ -15,7 +16,7 @@ from extractors.css.hidden import (
 )
 from extractors.css.menus import is_menu, names_of
 from extractors.css.selectors import Matcher
-from extractors.css.syntax import joined
+from extractors.css.syntax import Items, joined
 from extractors.dom.page import Page
 from extractors.dom.text import text_of
 from extractors.dom.visibility import is_unseen
@@ -48,8 +49,8 @@ def _text_length(element: Element) -> int:
     return len("".join(element.text.split())) - styles
 
 
-def reveal_content(page: Page, cascade: Cascade) -> Hidden:
-    """Returns the elements that stay concealed."""
+def reveal_content(page: Page, cascade: Cascade, sheets: Sequence[Items] = ()) -> Hidden:
+    """`sheets` have all their rules. Returns the elements that stay concealed."""
     hidden = hidden_elements(cascade)
     for element in page.tree.select("html, html > :is(body, frameset)"):
         _show(element, hidden, cascade)
@@ -59,7 +60,7 @@ def reveal_content(page: Page, cascade: Cascade) -> Hidden:
             _show(element, hidden, cascade)
     _show_content(page, hidden, cascade)
     _show_waiting(hidden, cascade)
-    _unfold(page, hidden, cascade)
+    _unfold(page, hidden, cascade, sheets)
     _remove_covers(page, hidden, cascade)
     return hidden
 
@@ -93,7 +94,17 @@ def _show_content(page: Page, hidden: Hidden, cascade: Cascade) -> None:
         content = [one for one in sizes if sizes[one] > 2 * seen and _may_be_content(one, seen)]
         if not content:
             return
-        _show(max(content, key=sizes.__getitem__), hidden, cascade)
+        largest = max(content, key=sizes.__getitem__)
+        if "width" in hidden[largest]:
+            # A drawer that holds the page's text was laid out by a script, so it becomes a plain block.
+            for part in (largest, *largest.select(":scope > *, :scope > * > *")):
+                _bring_into_flow(part, cascade)
+        _show(largest, hidden, cascade)
+
+
+def _bring_into_flow(element: Element, cascade: Cascade) -> None:
+    if cascade.of(element).get("position") in OUT_OF_FLOW:
+        cascade.force(element, {"position": "static", "height": "auto", "max-width": "none"})
 
 
 def _may_be_content(element: Element, seen: int) -> bool:
@@ -122,14 +133,13 @@ def _show_waiting(hidden: Hidden, cascade: Cascade) -> None:
             _show(element, hidden, cascade)
 
 
-def _unfold(page: Page, hidden: Hidden, cascade: Cascade) -> None:
-    folds = Folds(page, hidden, cascade)
+def _unfold(page: Page, hidden: Hidden, cascade: Cascade, sheets: Sequence[Items]) -> None:
+    folds = Folds(page, hidden, cascade, sheets)
     for element in list(folds.clipped()):
         cascade.force(element, _UNCLIPPED)
-    for element in [one for one in hidden if folds.is_folded(one)]:
+    for element in [one for one in hidden if folds.is_waiting(one) or folds.is_folded(one)]:
         _show(element, hidden, cascade)
-        if cascade.of(element).get("position") in OUT_OF_FLOW:
-            cascade.force(element, {"position": "static"})
+        _bring_into_flow(element, cascade)
         element.attrs.pop("inert", None)
         element.attrs.pop("aria-hidden", None)
     for element in page.body.select("[hidden=until-found i]"):
@@ -141,7 +151,7 @@ def unfold_markup(page: Page) -> None:
     cascade = Cascade([], Matcher(page.tree), VISIBILITY_PROPERTIES)
     hidden = hidden_elements(cascade)
     hidden |= {one: ["display"] for one in page.body.select("span.hidden, [hidden=until-found i]")}
-    folds = Folds(page, hidden, cascade)
+    folds = Folds(page, hidden, cascade, [])
     for element in [one for one in hidden if one.attr("hidden") == "until-found" or folds.is_folded(one)]:
         element.attrs["style"] = joined(
             [pair for pair in own_style(element) if pair[0] not in hidden[element]]

@@ -21,6 +21,10 @@ FOLDED = [
     f"<div role=tabpanel style='position:absolute;opacity:0'>{ANSWER}</div>",
     f"<button>Hours</button><div style='max-height:0;overflow:hidden'>{ANSWER}</div>",
     f"<div class=spoilerBody {HIDE}>{ANSWER}</div>",
+    f"<style>.open .x{{display:block}}</style>{PROSE}<div class=x>{ANSWER}</div>",
+    f"<div style=cursor:pointer>Hours</div><div class=x>{ANSWER}</div>{PROSE}",
+    f"<section class='x lazyload'>{ANSWER}</section>",
+    f"<div class='x owl-carousel'><div>{ANSWER}</div></div>",
     f"<div hidden=until-found>{ANSWER}</div>",
 ]
 CLIPPED = [
