@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from extractors.csp_hashes import hash_source
 from extractors.css.reuse import COOKIE, RESTORE
-from monitor.governor import Governor
-from monitor.policy import Side
 from pared.pipeline.page_packing import PagePacker
 from proxy_addons.flow import Flow
 from proxy_addons.own_cookies import take_cookie
@@ -21,7 +19,6 @@ class StylesCookie:
 @dataclass
 class PackPages:
     packer: PagePacker
-    governor: Governor
 
     async def response(self, flow: Flow) -> None:
         response = flow.response
@@ -54,7 +51,7 @@ class PackPages:
                 headers["etag"] = referring_tag
 
     def _applies(self, flow: Flow) -> bool:
-        """To a top page that pared has rebuilt, if the slow link lies between pared and the browser."""
+        """To a top page that pared has rebuilt without its scripts."""
         assert flow.response
         settings, headers = flow.wanted.settings, flow.response.headers
         policy = headers.get("content-security-policy", "")
@@ -64,5 +61,4 @@ class PackPages:
             and "scripts" in settings.filters
             and not ("reader" in settings.filters or settings.old or "sandbox" in policy)
             and headers.get("content-type") == "text/html; charset=utf-8"
-            and self.governor.policy.side is not Side.ORIGIN
         )
