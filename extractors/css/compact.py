@@ -7,9 +7,11 @@ from turbohtml import Element, Text
 
 from extractors.css.rules import Rule
 from extractors.css.selectors import Matcher
+from extractors.css.syntax import STRING
 from extractors.dom.page import Page
 
 _KEEPS_SPACE = "pre, listing, xmp, plaintext, textarea, style, script, option, svg, [style*=white-space i]"
+_LITERAL = re.compile(rf"\\.|{STRING}", re.DOTALL)
 _SPACES = re.compile(r"[ \t\n]{2,}")
 
 
@@ -61,5 +63,6 @@ def merge_styles(page: Page) -> None:
 
 def _can_be_joined(css: str) -> bool:
     """What a sheet leaves open would swallow the next, and `@scope` may depend on its element's place."""
-    is_closed = all(css.count(opening) == css.count(closing) for opening, closing in ("()", "[]", "{}"))
-    return is_closed and "@scope" not in css
+    bare = _LITERAL.sub("", css)
+    is_closed = all(bare.count(opening) == bare.count(closing) for opening, closing in ("()", "[]", "{}"))
+    return is_closed and bare[-1:] in ("}", ";", "") and "@scope" not in css
