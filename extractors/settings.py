@@ -7,6 +7,8 @@ from functools import lru_cache
 from extractors.legacy import LegacyBrowser
 from extractors.levels import Ladder, Level
 from extractors.views.maps.vocabulary import Vocabulary
+from pared_i18n.languages import Language
+from pared_i18n.messages import translate
 
 
 class View(StrEnum):
@@ -72,6 +74,8 @@ class Settings:
     """For an old or small browser, which gets simple HTML."""
     density: float = 3
     """The most device pixels that the screen has for one CSS pixel."""
+    language: Language = Language.ENGLISH
+    """Of the labels that pared puts into a page."""
 
     @property
     def filters(self) -> frozenset[str]:
@@ -80,6 +84,10 @@ class Settings:
     @property
     def changes_pages(self) -> bool:
         return bool(self.filters or self.tags or self.part or self.wrapper) or self.view is not View.PAGE
+
+    def say(self, message: str) -> str:
+        """A `Message` in the user's language."""
+        return translate(message, self.language)
 
     def with_scripts(self) -> "Settings":
         """The strictest settings, up to these, under which a page keeps its scripts."""

@@ -22,6 +22,7 @@ from monitor.policy import Policy, Side
 from monitor.rationing import NOBODY, Access, Rationing
 from monitor.shares import fair_limit
 from monitor.tick import WINDOW, Tick, Traffic
+from pared_i18n.messages import Message
 
 __all__ = ["Demand", "Governor", "Point", "Policy", "Side", "Source", "Status"]
 
@@ -203,11 +204,11 @@ class Governor:
         """The highest of what the floor, the load, the plan and the user's allowance impose."""
         floor, rank = self.policy.floor, self._controller.rank(user)
         if rank > self._controller.common:
-            load = Demand(rank, "The link filled up, and you were among its heaviest users.")
+            load = Demand(rank, Message("The link filled up, and you were among its heaviest users."))
         elif rank > self.policy.resting:
-            load = Demand(rank, "The link is busy, so everyone's pages are lighter for now.")
+            load = Demand(rank, Message("The link is busy, so everyone's pages are lighter for now."))
         else:
-            load = Demand(floor, "The operator set this level for everyone." if floor else "")
+            load = Demand(floor, Message("The operator set this level for everyone.") if floor else "")
         rationed = self.rationing.demand(user)
         return rationed if rationed.rank >= load.rank else load
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from monitor.plan import Period
 from monitor.policy import Policy, Side
 from monitor.units import format_size
+from pared_i18n.messages import Message
 
 RANK_AT_SHARE = ((1.0, 5), (0.9, 4), (0.8, 3), (0.7, 2), (0.5, 1))  # shares used of an allowance or a budget
 UNBILLED = "unbilled"
@@ -138,8 +139,11 @@ class Ledger:
 
     def reason(self, user: str, policy: Policy) -> str:
         share, period, limit = self.share_used(user, policy)
-        amount = "all" if share >= 1 else f"{int(share * 100)}%"
-        return f"You have used {amount} of {period} allowance of {format_size(limit)}."
+        amount = Message("all") if share >= 1 else f"{int(share * 100)}%"
+        values = {"amount": amount, "size": format_size(limit)}
+        if period == "today's":
+            return Message("You have used %(amount)s of today's allowance of %(size)s.", **values)
+        return Message("You have used %(amount)s of this month's allowance of %(size)s.", **values)
 
     def _charge(self, user: str, today: int, month: int) -> None:
         used = self.used(user)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from monitor.ledger import Demand, Ledger, rank_at
 from monitor.plan import RESERVE, Budget
 from monitor.policy import Policy
-from monitor.units import format_day, format_size
+from monitor.units import format_size
+from pared_i18n.messages import Message, format_day
 
 NOBODY = ""
 """A user who has used nothing, and so gets what holds for everyone."""
@@ -73,8 +74,11 @@ class Rationing:
         if reason := self._by_plan(user).reason:
             return Demand(rank, reason)
         if rank > rank_at(self._pressure(budget, NOBODY)):
-            return Demand(rank, "Today's share of the data plan is running low, and you used much of it.")
-        return Demand(rank, f"Pages are lighter so that the data plan lasts until {_renewal(budget)}.")
+            return Demand(
+                rank, Message("Today's share of the data plan is running low, and you used much of it.")
+            )
+        day = format_day(budget.period.renews)
+        return Demand(rank, Message("Pages are lighter so that the data plan lasts until %(day)s.", day=day))
 
     def bytes_left(self, user: str) -> int | None:
         """The least that the plan and the user's allowances leave."""
@@ -112,15 +116,23 @@ class Rationing:
         return Ration(access, self._why(budget, access))
 
     def _why(self, budget: Budget, access: Access) -> str:
-        used = self._ledger.link.today
+        used, day = self._ledger.link.today, format_day(budget.period.renews)
         if used >= budget.spent:
-            return f"The data plan of {format_size(budget.size)} is spent. It renews on {_renewal(budget)}."
+            size = format_size(budget.size)
+            return Message("The data plan of %(size)s is spent. It renews on %(day)s.", size=size, day=day)
         if access is Access.NONE:
-            return "You have used your part of today's share of the data plan. There is more at midnight."
+            return Message(
+                "You have used your part of today's share of the data plan. There is more at midnight."
+            )
         if budget.spent - used <= RESERVE * budget.size:
-            return f"The data plan is nearly spent. What is left is kept for text until {_renewal(budget)}."
-        whose = "Today's share" if used >= budget.full else "Your part of today's share"
-        return f"{whose} of the data plan is used. Only text is fetched until midnight."
+            return Message(
+                "The data plan is nearly spent. What is left is kept for text until %(day)s.", day=day
+            )
+        if used >= budget.full:
+            return Message("Today's share of the data plan is used. Only text is fetched until midnight.")
+        return Message(
+            "Your part of today's share of the data plan is used. Only text is fetched until midnight."
+        )
 
     def _by_allowance(self, user: str) -> Ration:
         access = Access.ALL
@@ -138,7 +150,3 @@ class Rationing:
 
 def _overdraft(limit: int) -> int:
     return max(int(OVERDRAFT * limit), SMALLEST_OVERDRAFT)
-
-
-def _renewal(budget: Budget) -> str:
-    return format_day(budget.period.renews)

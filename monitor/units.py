@@ -6,7 +6,6 @@ is refused with both readings, and so is a number without a unit; nothing is gue
 
 import re
 import unicodedata
-from datetime import date
 from decimal import Decimal
 
 LARGEST = 10**15
@@ -52,10 +51,6 @@ def format_rate(bits_per_second: float) -> str:
 
 def format_size(size: float) -> str:
     return _format(size, "B")
-
-
-def format_day(day: date) -> str:
-    return f"{day.day} {day:%B}"
 
 
 def spell_exactly(amount: int, unit: str) -> str:

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 import httpx
 
@@ -19,6 +20,7 @@ from pared.portal.caller import HOST
 from pared.portal.web import templates
 
 SITE = Path(__file__).with_name("demo_site")
+_ABOUT = "/levels/about?"
 _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "connection")
 
 
@@ -49,24 +51,37 @@ class _Handler(SimpleHTTPRequestHandler):
         elif self.path == "/levels":
             page = templates.get_template("demo.html").render(servers=servers, portal=self.server.proxy)
             self._send(200, {"content-type": "text/html"}, page.encode())
+        elif self.path.startswith(_ABOUT):
+            self._about()
         elif self.path == "/levels/sizes":
             sizes = [sum(server.sizes.copy().values()) for server in servers]
             self._send(200, {"content-type": "application/json"}, json.dumps(sizes).encode())
         else:
             self._relay()
 
+    def _about(self) -> None:
+        """Stands in for the portal's page about a site, which would change every frame."""
+        url = parse_qs(urlsplit(self.path).query).get("url", [""])[0]
+        page = templates.get_template("demo_about.html").render(
+            server=self.server, path="/" + urlsplit(url).path.lstrip("/\\")
+        )
+        self._send(200, {"content-type": "text/html"}, page.encode())
+
     def _relay(self) -> None:
         server, headers = self.server, httpx.Headers(self.headers.items())
-        if "text/html" in headers.get("accept", ""):
-            headers["sec-pared-prefs"] = f"level={server.level}, once"
-            if not headers.get("referer", "").startswith(server.url) or not self.path.endswith("tides.html"):
-                headers["sec-fetch-dest"] = "document"
-                server.sizes = {}
+        headers["sec-pared-prefs"] = (
+            f"reset, level={server.level}, once"  # Nothing saved on the portal counts.
+        )
+        is_embedded = headers.get("referer", "").startswith(server.url) and self.path.endswith("tides.html")
+        if "text/html" in headers.get("accept", "") and not is_embedded:
+            headers["sec-fetch-dest"] = "document"
+            server.sizes = {}
         got = server.client.get(server.url + self.path, headers=headers)
         server.sizes[self.path] = got.num_bytes_downloaded
         kept = {name: value for name, value in got.headers.items() if name not in _FRAMING_HEADERS}
         # This browser cannot resolve the portal's name.
-        body = got.content.replace(f"http://{HOST}/".encode(), server.proxy.encode())
+        body = got.content.replace(f"http://{HOST}/site?".encode(), _ABOUT.encode())
+        body = body.replace(f"http://{HOST}/".encode(), server.proxy.encode())
         self._send(got.status_code, kept, body)
 
     def _send(self, status: int, headers: dict[str, str], body: bytes) -> None:

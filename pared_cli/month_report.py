@@ -8,7 +8,8 @@ from typing import Any
 from extractors.levels import Ladder
 from monitor.policy import Policy
 from monitor.simulation import PageCosts
-from monitor.units import format_day, format_size
+from monitor.units import format_size
+from pared_i18n.messages import format_day
 
 
 def month_report(

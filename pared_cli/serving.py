@@ -24,6 +24,7 @@ from pared.services.later.download_queue import DownloadQueue
 from pared.services.later.runner import Runner
 from pared.services.registry import FEATURES
 from pared.storage import documents
+from pared_cli.commands.status import ADDRESS_FILE
 from pared_cli.listening import greeting, listen, portal_url
 from pared_cli.pubsub import ProcessGroup
 from pared_cli.routing import transparent
@@ -66,6 +67,8 @@ def _about_the_link(config: Config) -> str:
 
 def _about_the_dashboard(config: Config, listener: socket.socket) -> str:
     """The token is printed only when it is made, to keep it out of later logs."""
+    with suppress(OSError):
+        (config.data_dir / ADDRESS_FILE).write_text(portal_url(listener))
     with suppress(CommandError, SQLAlchemyError), closing(open_database(config)) as database:
         if database.call(documents.read, "secret", "admin") is None:
             token = database.call(documents.secret, "admin")

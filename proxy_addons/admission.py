@@ -50,6 +50,11 @@ def _text(login: bytes) -> str:
         return login.decode("latin-1")
 
 
+def _portal_path(flow: Flow) -> str:
+    is_portal = flow.sender.direct or flow.request.host.lower() == HOST
+    return flow.request.path.partition("?")[0] if is_portal else ""
+
+
 @dataclass
 class Admission:
     accounts: Accounts
@@ -73,6 +78,9 @@ class Admission:
             if self._needs_login(flow, entry):
                 self._challenge(flow)
             return
+        if _portal_path(flow) == "/logout/now":
+            self._challenge(flow, notices.LOGGED_OUT)  # A browser forgets a login that is refused.
+            return
         try:
             if await self.accounts.check(*login, client.ip):
                 flow.sender.user = client.user = LOGIN + login[0]
@@ -85,7 +93,7 @@ class Admission:
 
     def _needs_login(self, flow: Flow, entry: Entry) -> bool:
         path = flow.request.path.partition("?")[0]
-        if path == "/login" and (flow.sender.direct or flow.request.host.lower() == HOST):
+        if _portal_path(flow) == "/login":
             return True  # A browser offers its login only once it has been asked.
         if entry is Entry.FREE and not self.require_login:
             return False
@@ -94,8 +102,8 @@ class Admission:
             flow.sender.direct and (_OPEN.fullmatch(path) or (is_local and _OPEN_LOCALLY.fullmatch(path)))
         )
 
-    def _challenge(self, flow: Flow) -> None:
-        flow.notify(notices.LOGIN_NEEDED)
+    def _challenge(self, flow: Flow, notice: notices.Notice = notices.LOGIN_NEEDED) -> None:
+        flow.notify(notice)
         assert flow.response
         if flow.sender.direct:
             flow.response.status_code, flow.response.reason = 401, "Unauthorized"

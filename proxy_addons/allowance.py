@@ -6,6 +6,7 @@ from monitor.governor import Governor
 from pared.http import notices
 from pared.http.resource_types import ResourceType
 from pared.storage.ttl_store import SharedTtlStore
+from pared_i18n.messages import Message
 from proxy_addons.flow import Flow
 
 DAY_SECONDS = 86_400
@@ -34,4 +35,6 @@ class SpentAllowance:
             and not self.ttl_store.get(*told)
         ):
             self.ttl_store.put([told], True, DAY_SECONDS)
-            flow.notify(notices.ALLOWANCE_SPENT, flow.decision.reason, (flow.wanted.url, "Go on to the page"))
+            flow.notify(
+                notices.ALLOWANCE_SPENT, flow.decision.reason, (flow.wanted.url, Message("Go on to the page"))
+            )

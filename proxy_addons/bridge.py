@@ -13,6 +13,7 @@ from extractors.legacy.bridge import off_bridge, onto_bridge
 from pared.http import notices
 from pared.storage.ttl_store import SharedTtlStore
 from pared.users.interception import Interception
+from pared_i18n.messages import Message
 from proxy_addons.flow import Flow
 
 SECURE = "pared-secure-"
@@ -69,7 +70,9 @@ class Bridge:
             self.ttl_store.put(
                 [("no-tls", flow.sender.user, request.host, request.port)], True, PLAIN_SECONDS
             )
-            flow.notify(notices.NO_TLS, link=(f"http://{request.host_header}{request.path}", "Open it"))
+            flow.notify(
+                notices.NO_TLS, link=(f"http://{request.host_header}{request.path}", Message("Open it"))
+            )
 
     def _is_on_bridge(self, flow: Flow) -> bool:
         request = flow.request

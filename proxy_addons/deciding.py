@@ -8,6 +8,7 @@ from pared.http import notices
 from pared.http.connectivity import is_connectivity_check
 from pared.http.resource_types import DOCUMENTS, ResourceType, type_of_request
 from pared.pipeline.decider import Decider
+from pared.portal.caller import LANGUAGE_HEADER
 from pared.users.screens import Screens
 from proxy_addons.flow import Flow
 
@@ -27,6 +28,9 @@ class Deciding:
         screen = await self.screens.of(flow.sender.user, flow.client.ip, flow.sent_headers)
         sender, request = flow.sender, flow.request
         await self.decider.open_pages.needs.restore(sender.user)
+        flow.client.is_for_portal = sender.for_portal
+        if sender.for_portal:
+            request.headers[LANGUAGE_HEADER] = flow.language
         if sender.for_portal or is_connectivity_check(request.host, request.path):
             flow.decision = self.decider.untouched(sender.user)
             return

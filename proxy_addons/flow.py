@@ -16,6 +16,7 @@ from pared.pipeline.budget import Reservation
 from pared.pipeline.decider import Decision
 from pared.pipeline.messages import Request
 from pared.users.preferences import Preferences
+from pared_i18n.languages import Language
 from proxy_addons.engine.client import ClientConnection
 
 NO_PREFERENCES = Preferences()
@@ -92,6 +93,10 @@ class Flow(http.HTTPFlow):
         return self.decision.request
 
     @property
+    def language(self) -> Language:
+        return self.sender.preferences.language.for_browser(self.sent_headers.get("accept-language", ""))
+
+    @property
     def authority(self) -> str:
         """The host and port that the request goes to, as a URL has them."""
         request = self.request
@@ -105,7 +110,9 @@ class Flow(http.HTTPFlow):
         self.delivery.answered, self.delivery.paced = True, False
 
     def notify(self, notice: Notice, detail: str = "", link: tuple[str, str] | None = None) -> None:
-        self.answer(notice.status, notice.page(detail, link), content_type="text/html; charset=utf-8")
+        self.answer(
+            notice.status, notice.page(detail, link, self.language), content_type="text/html; charset=utf-8"
+        )
 
 
 def fields_of(headers: http.Headers) -> Fields:

@@ -1,4 +1,4 @@
-"""A foreign page made harmless, for the gateway: it runs nothing, loads nothing, and links only through it.
+"""A foreign page made harmless, for the gateway: it runs nothing, and loads and links only through it.
 
 This is the last step, and trusts nothing that came before it.
 """
@@ -10,13 +10,18 @@ from urllib.parse import quote, urlsplit
 from turbohtml import Element, Html, Minify, Text
 from turbohtml.clean import OnDisallowed, Policy, Sanitizer
 
+from extractors.dom.addresses import PICTURE, part_url
 from extractors.dom.page import Page
 from extractors.legacy.markup import link_refresh
 from extractors.levels import Level
 from extractors.settings import Settings
+from pared_i18n.languages import Language
+from pared_i18n.messages import Message, translate
 
 TICKET = "pared-ticket"
 LEAST_TEXT = 20
+_EMPTY = Message("This page shows little or nothing without its scripts.")
+_DEAD_FORM = Message("[This form does not work through the gateway.]")
 _OWN = "pared-gateway:"
 """Marks the links made here. The sanitiser admits no other address but `data:`, which loads nothing."""
 _TAGS = (
@@ -26,13 +31,14 @@ _TAGS = (
     " option p pre q rp rt ruby s samp search section select small span strike strong sub summary sup table"
     " tbody td textarea tfoot th thead time tr tt u ul var wbr svg g path circle ellipse rect line polyline"
     " polygon defs symbol use math mi mn mo ms mtext mspace mrow mfrac msqrt mroot msub msup msubsup munder"
-    " mover munderover mtable mtr mtd mstyle semantics"
+    " mover munderover mtable mtr mtd mstyle semantics map area"
 )
 _ATTRIBUTES = (
     "id class style title lang dir role hidden open href src alt width height colspan rowspan scope start"
     " reversed align valign border bgcolor color action method accept-charset name type value placeholder"
     " checked selected multiple disabled required maxlength min max step size for label display"
     " viewBox d points x y x1 y1 x2 y2 cx cy r rx ry fill fill-rule stroke stroke-width transform"
+    " usemap shape coords loading"
 )
 _CONTROLS = "input, select, textarea, button"
 _PERSONAL = "input:is([type=password i], [type=file i], [autocomplete*=cc- i])"
@@ -48,6 +54,9 @@ class GatewayLinks:
     """Sent with a search by POST, to show that the gateway served the form."""
     bar: str
     """The gateway's own markup, for the top of the page."""
+    has_pictures: bool = False
+    """Whether pictures load through the gateway. Otherwise each leaves its `alt` text."""
+    language: Language = Language.ENGLISH
 
 
 def gate_path(prefix: str, url: str) -> str:
@@ -86,7 +95,7 @@ def sanitize(markup: bytes, charset: str | None, url: str, gate: GatewayLinks) -
         "script, template, title, iframe, noframes, annotation, details.pared:has(> ul > li > .pared)"
     )
     for image in page.tree.select("img:not([src^='data:image/' i])"):
-        image.replace_with(Text(image.attr("alt") or ""))
+        _route_picture(page, image, gate)
     for form in page.tree.select("form"):
         _route_form(page, form, gate)
     for link in page.tree.select("[href]"):
@@ -95,19 +104,17 @@ def sanitize(markup: bytes, charset: str | None, url: str, gate: GatewayLinks) -
         stray.attrs.pop("action", None)
         stray.attrs.pop("src", None)
     tree = Sanitizer(_policy(page)).sanitize_node(page.tree)
-    for name in ("href", "action"):
+    for name in ("href", "action", "src"):
         for element in tree.select(f"[{name}^='{_OWN}']"):
             element.attrs[name] = (element.attr(name) or "").removeprefix(_OWN)
     sealed = Page(tree, url, page.settings)
     if len("".join(sealed.body.stripped_strings)) < LEAST_TEXT and not sealed.body.select_one(
         "a[href], input"
     ):
-        sealed.body.append(
-            Element("p", None, [Text("This page shows little or nothing without its scripts.")])
-        )
+        sealed.body.append(Element("p", None, [Text(translate(_EMPTY, gate.language))]))
     sealed.body.insert_adjacent_html("afterbegin", gate.bar)
     sealed.head.append(Element("title", None, [Text(title.text if title else url)]))
-    sealed.head.append(Element("meta", {"name": "viewport", "content": "width=device-width"}))
+    sealed.head.append(Element("meta", {"name": "viewport", "content": "width=device-width,initial-scale=1"}))
     sealed.head.append(Element("link", {"rel": "icon", "href": "data:,"}))
     assert tree.root is not None
     layout = Minify(collapse_whitespace=False, omit_optional_tags=False)
@@ -130,25 +137,33 @@ def _policy(page: Page) -> Policy:
     )
 
 
+def _route_picture(page: Page, image: Element, gate: GatewayLinks) -> None:
+    url = page.absolute(image.attr("src") or "")
+    if gate.has_pictures and image.attr("src") and gate_path(gate.prefix, url):
+        image.attrs["src"] = _OWN + gate_path(gate.prefix, part_url(url, PICTURE))
+    else:
+        image.replace_with(Text(image.attr("alt") or ""))
+
+
 def _route_link(page: Page, link: Element, gate: GatewayLinks) -> None:
     address = (link.attr("href") or "").strip()
     if address.startswith("#") or (link.tag == "a" and address.lower().startswith(("mailto:", "tel:"))):
         return
-    if link.tag == "a" and (path := gate_path(gate.prefix, page.absolute(address))):
+    if link.tag in ("a", "area") and (path := gate_path(gate.prefix, page.absolute(address))):
         link.attrs["href"] = _OWN + (path if gate.prefix else path[1:].replace("/", "://", 1))
     else:
         del link.attrs["href"]
 
 
 def _route_form(page: Page, form: Element, gate: GatewayLinks) -> None:
-    """Searches work. A form for logging in, paying or writing could not, without cookies."""
+    """Searches work. Logging in, paying and writing are kept off a site that is not their own."""
     posts = (form.attr("method") or "").strip().lower() == "post"
     action = (form.attr("action") or "").strip()
     path = gate_path(gate.prefix, page.absolute(action) if action else page.url)
     if not path or form.select_one(f"{_PERSONAL}, {_WRITING}" if posts else _PERSONAL):
         form.remove(_CONTROLS)
         form.tag = "div"
-        form.append(Element("p", None, [Text("[This form does not work through the gateway.]")]))
+        form.append(Element("p", None, [Text(translate(_DEAD_FORM, gate.language))]))
         return
     form.attrs["action"] = _OWN + path
     if posts:

@@ -6,6 +6,8 @@ from enum import StrEnum
 
 import webencodings
 
+from pared_i18n.messages import Message
+
 PICTURE_FORMATS = frozenset({"image/jpeg", "image/gif"})
 _NOT_FOR_PAGES = ("replacement", "utf-16be", "utf-16le", "x-user-defined")
 _PLAIN_PUNCTUATION = {
@@ -45,7 +47,7 @@ def charset_label(typed: str) -> str:
             # Today's browsers read these two as windows-1252, but old ones mean what they say.
             narrow = {"iso8859-1": "iso-8859-1", "ascii": "us-ascii"}
             return narrow.get(_codec(spelling), str(known.name))
-    raise ValueError("takes a charset such as utf-8, iso-8859-1 or shift_jis")
+    raise ValueError(Message("give a charset such as utf-8, iso-8859-1 or shift_jis"))
 
 
 def in_charset(text: str, charset: str, *, markup: bool) -> bytes:

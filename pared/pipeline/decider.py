@@ -107,6 +107,10 @@ class Decider:
             choice, page = self._for_page(request, preferences, part), None
         else:
             choice, page = self._for_part(request, preferences, part)
+        if kind in DOCUMENTS:
+            choice = choice.changed(
+                language=preferences.language.for_browser(headers.get("accept-language", ""))
+            )
         settings, own = choice.settings, choice.own
         fitted = None if preferences.states_width or (page and not page.screen) else screen
         if fitted:

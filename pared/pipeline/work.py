@@ -55,8 +55,10 @@ def work_for(request: Request, status: int, response: Mapping[str, str]) -> Work
     if request.in_portal:
         if status == 200 and wants_text(settings, media_type):
             return Work.PDF
-        is_page = media_type in (HTML, XHTML, "") and "location" not in response
-        return Work.PAGE if is_page else Work.PICTURE if media_type in RASTER_PICTURES else None
+        if media_type in (HTML, XHTML) or not (media_type or request.type is ResourceType.PICTURE):
+            return None if "location" in response else Work.PAGE
+        is_picture = media_type.startswith("image/") or request.type is ResourceType.PICTURE
+        return Work.PICTURE if is_picture else None
     if status not in _PAGE_STATUSES or _is_off_limits(request.headers, response):
         return None
     kind = resolved_type(request, response)

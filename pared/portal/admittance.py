@@ -12,12 +12,13 @@ from pared.http.traffic_kinds import Kind, kind_of_server
 from pared.portal.caller import HOST
 from pared.portal.controls import Controls
 from pared.portal.limits import Schedule
+from pared_i18n.messages import Message, joined
 
 LARGEST_LIGHT = 300_000
 """The bytes from which any body is bulk, except a page's own text, scripts and styles."""
 LARGEST_PAGE = 5_000_000
 _BULK = (Kind.VIDEO, Kind.UPDATES, Kind.BACKUP)
-_USAGE = (f"http://{HOST}/usage", "See what has been used")
+_USAGE = (f"http://{HOST}/usage", Message("See what has been used"))
 
 
 class Refusal(NamedTuple):
@@ -49,8 +50,9 @@ class Admittance:
         room = self.governor.download_room(user) if is_bulk else None
         if room is None or length <= room or kind is Kind.VIDEO:  # Few videos are watched to their end.
             return None
-        advice = f"It is {format_size(length)}, and only {format_size(room)} can be spared."
-        return Refusal(replace(notices.TOO_COSTLY, advice=f"{advice} {self._hint()}"))
+        sizes = {"size": format_size(length), "room": format_size(room)}
+        advice = Message("It is %(size)s, and only %(room)s can be spared.", **sizes)
+        return Refusal(replace(notices.TOO_COSTLY, advice=joined(advice, self._hint(), between=" ")))
 
     def may_go_on(self, user: str, kind: Kind, has_length: bool, size: int) -> bool:
         """For a body of which `size` bytes have crossed. One of known length may borrow from later days."""
@@ -74,13 +76,12 @@ class Admittance:
         if access >= needed:
             return None
         notice = notices.NO_DATA_LEFT if access is Access.NONE else notices.ONLY_TEXT
-        return Refusal(replace(notice, advice=f"{reason} {self._hint()}"))
+        return Refusal(replace(notice, advice=joined(reason, self._hint(), between=" ")))
 
     def _hint(self) -> str:
-        hours = self._controls.limits.unbilled_hours
-        return (
-            f"Try again in the hours that are not billed: {hours}." if hours else "The operator can add data."
-        )
+        if hours := self._controls.limits.unbilled_hours:
+            return Message("Try again in the hours that are not billed: %(hours)s.", hours=hours)
+        return Message("The operator can add data.")
 
 
 def _is_bulk(kind: Kind, size: int) -> bool:

@@ -16,12 +16,17 @@ from pared.portal import status, usage
 from pared.portal.admin import api as admin_api
 from pared.portal.admin import devices, metrics, pages, plan
 from pared.portal.components import Components
+from pared.portal.form_faults import WHOLE_FORM, FormError, sentence, shown_again
 from pared.portal.gateway import routes as gateway
 from pared.portal.guard import Guard
 from pared.portal.settings import api as settings_api
 from pared.portal.settings import page, site
 from pared.portal.setup import files, front, screen
-from pared.portal.web import TEMPLATE_DIR, render, templates
+from pared.portal.web import TEMPLATE_DIR, language_of, render_translated, templates
+from pared.validation import advice_on, without_codes
+from pared_i18n.messages import Message
+
+_STANDARD = {"Not Found": Message("There is no such page here. Check how the address is spelt.")}
 
 
 def make_app(components: Components, routers: Iterable[APIRouter], template_dirs: Iterable[Path]) -> FastAPI:
@@ -45,19 +50,24 @@ def make_app(components: Components, routers: Iterable[APIRouter], template_dirs
 
 
 async def _explain(request: Request, error: Exception) -> Response:
-    """The API answers `{"detail": ...}`; people get a page."""
-    code, detail, headers = 503, "The database cannot be used just now. Try again shortly.", None
+    """The API answers `{"detail": ...}`. People get their form again, or else a page."""
+    code, headers = 503, None
+    detail: str = Message("The database cannot be used just now. Try again shortly.")
+    if isinstance(error, RequestValidationError):
+        error = FormError(
+            {".".join(map(str, each["loc"][1:] or each["loc"])): advice_on(each) for each in error.errors()}
+        )
     if isinstance(error, HTTPException):
-        code, detail, headers = error.status_code, error.detail, error.headers
-    elif isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"][1:] or first["loc"]))
-        code, detail = 422, f"{where}: {first['msg'].removeprefix('Value error, ')}"
-    is_api = request.url.path.startswith("/api/")
-    response = (
-        JSONResponse({"detail": detail}, code)
-        if is_api
-        else render(request, "fault.html", code, detail=detail)
-    )
+        code, detail, headers = error.status_code, _STANDARD.get(error.detail, error.detail), error.headers
+    response: Response | None
+    if request.url.path.startswith("/api/"):
+        response = JSONResponse({"detail": without_codes(detail)}, code)
+    else:
+        faults = error.faults if isinstance(error, FormError) else {WHOLE_FORM: detail}
+        response = await shown_again(request, code, faults) if code not in (403, 413) else None
+        if response is None:
+            said = [sentence(text, language_of(request)) for text in faults.values()]
+            named = [f"{name}: {text}".lstrip(": ") for name, text in zip(faults, said, strict=True)]
+            response = render_translated(request, "fault.html", code, faults=named)
     response.headers.update(headers or {})
     return response

@@ -1,4 +1,4 @@
-"""Who is asking. The proxy, which is the portal's only client, says so in one header."""
+"""Who is asking. The proxy, which is the portal's only client, says so in headers."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -9,6 +9,7 @@ HOST = "pared.internal"
 PROBE_HOST = f"probe.{HOST}"
 """Nobody opens this by hand, so no browser has been told to overlook its certificate."""
 HEADER = "pared-caller"
+LANGUAGE_HEADER = "pared-language"
 LOGIN = "login:"
 DEVICE_COOKIE = "pared-device"
 _SHOW_CONSENT = ("/", "/preferences", "/preferences/export", "/api/preferences", "/api/me")

@@ -18,14 +18,15 @@ from sqlalchemy.orm import Session
 from extractors.levels import Ladder
 from monitor.governor import Governor
 from monitor.hours import Hours
-from monitor.ledger import Used
+from monitor.ledger import Entries, Used
 from monitor.plan import Adjustment, Plan
 from monitor.policy import Allowance, Side
 from pared.http.traffic_kinds import Kind
+from pared.portal.caller import LOGIN
 from pared.portal.limits import Limits, Schedule, Size
 from pared.storage import documents
 from pared.storage.database import Database
-from pared.users import usage
+from pared.users import accounts, device_keys, usage
 
 log = logging.getLogger(__name__)
 
@@ -61,25 +62,32 @@ class Controls:
         self.limits = Limits.model_validate(self._configured)
         self.servers: dict[str, Kind] = {}
         """The operator's own names of servers, and what their traffic is for."""
-        self._check_levels(self.limits)
-        _check_schedules(self.limits)
+        self._check(LimitChanges())
         self._apply(*database.call(self._read))
         ledger, side = governor.ledger, governor.policy.side
         ledger.restore(ledger.today, side, *database.call(_used, ledger.today, side, ledger.period.start))
 
+    def conflicts(self, changes: LimitChanges) -> dict[str, str]:
+        """The limits that would contradict others after these changes, and why."""
+        limits, found = self.limits.model_copy(update=changes.model_dump(exclude_unset=True)), {}
+        if self.ladder.rank(limits.floor) > self.ladder.rank(limits.ceiling):
+            found["floor"] = f"the floor ({limits.floor}) is above the ceiling ({limits.ceiling})"
+        for name in ("updates", "backup"):
+            if getattr(limits, name) is Schedule.UNBILLED and not limits.unbilled_hours:
+                found[name] = f"{name} can be left for the unbilled hours only if unbilled-hours names some"
+        return found
+
     async def change(self, changes: LimitChanges) -> None:
-        """Raises ValueError, and changes nothing, if the limits would contradict each other."""
+        """Raises ValueError, and changes nothing, if there are `conflicts`."""
         async with self._lock:
-            wanted = self.limits.model_copy(update=changes.model_dump(exclude_unset=True))
-            self._check_levels(wanted)
-            _check_schedules(wanted)
+            self._check(changes)
             await self.database.run(self._write, changes.model_dump(mode="json", exclude_unset=True))
         await self.save()
 
     async def allow(self, user: str, allowance: OwnAllowance | None) -> None:
         """Change the allowances that are given or, with None, give `user` the general ones again."""
         async with self._lock:
-            await self.database.run(_write_allowance, user, allowance)
+            await self.database.run(write_allowance, user, allowance)
         await self.save()
 
     async def top_up(self, size: int | None) -> None:
@@ -126,7 +134,7 @@ class Controls:
             self.governor.books.enter()
             day, entries = ledger.today, ledger.take()
             try:
-                await self.database.run(usage.add, entries)
+                await self.database.run(_add_usage, entries)
             except Exception:
                 ledger.put_back(entries)
                 raise
@@ -136,9 +144,9 @@ class Controls:
                 await self.database.run(usage.forget_sites)
             self._may_have_sites = self.limits.site_totals
 
-    def _check_levels(self, limits: Limits) -> None:
-        if self.ladder.rank(limits.floor) > self.ladder.rank(limits.ceiling):
-            raise ValueError(f"the floor ({limits.floor}) is above the ceiling ({limits.ceiling})")
+    def _check(self, changes: LimitChanges) -> None:
+        if found := self.conflicts(changes):
+            raise ValueError("; ".join(found.values()))
 
     def _read(self, session: Session) -> tuple[Limits, dict[str, Allowance], tuple[Adjustment, ...]]:
         stored = documents.read(session, KIND, "changes") or {}
@@ -189,10 +197,17 @@ class Controls:
             self.governor.configure(policy)
 
 
-def _check_schedules(limits: Limits) -> None:
-    for name in ("updates", "backup"):
-        if getattr(limits, name) is Schedule.UNBILLED and not limits.unbilled_hours:
-            raise ValueError(f"{name} can be left for the unbilled hours only if unbilled-hours names some")
+def has_login(session: Session, name: str) -> bool:
+    """A WireGuard device counts as a login."""
+    return any(documents.read(session, kind, name) for kind in (accounts.KIND, device_keys.KIND))
+
+
+def _add_usage(session: Session, entries: Entries) -> None:
+    """A login's last bytes may be counted after it was removed. They then count for the link alone."""
+    logins = {
+        user for _, user, _ in (*entries.wire, *entries.responses, *entries.kinds) if user.startswith(LOGIN)
+    }
+    usage.add(session, entries, {user for user in logins if not has_login(session, user.removeprefix(LOGIN))})
 
 
 def _used(session: Session, day: date, side: Side, since: date) -> tuple[dict[str, tuple[int, int]], Used]:
@@ -204,7 +219,7 @@ def _add_adjustment(session: Session, new: Adjustment) -> None:
     documents.write(session, KIND, "adjustments", [*stored, [str(new.day), *new[1:]]][-MOST_ADJUSTMENTS:])
 
 
-def _write_allowance(session: Session, user: str, allowance: OwnAllowance | None) -> None:
+def write_allowance(session: Session, user: str, allowance: OwnAllowance | None) -> None:
     allowances = documents.lock(session, KIND, "allowances", {})
     own = allowances.pop(user, {})
     if allowance is not None:

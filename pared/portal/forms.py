@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl, urlencode
 from fastapi import Depends, Request
 from markupsafe import Markup
 
-from pared.portal.web import CurrentCaller, RunningProxy
+from pared.portal.web import PAGE_FIELD, CurrentCaller, RunningProxy
 from pared.storage.ttl_store import SharedTtlStore
 
 FIELD = "shown"
@@ -34,6 +34,8 @@ class Edit:
     """One submission of a form. A field that the form was not drawn with always counts as changed."""
 
     changed: dict[str, str]
+    typed: dict[str, str]
+    """Every field, changed or not."""
     before: dict[str, str]
     """What each field held before this edit."""
     unsure: dict[str, str]
@@ -47,16 +49,14 @@ class Edit:
         if self._key and self.changed:
             self._ttl_store.put([self._key], self._saved | self.changed, REMEMBERED_SECONDS)
 
-    def redrawn(self, current: Mapping[str, str]) -> tuple[dict[str, str], Markup]:
-        """The values and the hidden field of the form after a fault, with this edit still to be saved."""
-        edited = {name: text for name, text in self.changed.items() if name in current}
-        before = {name: text for name, text in self.before.items() if name in edited}
-        return {**current, **edited}, shown_field({**current, **before})
-
 
 async def edit_of(request: Request, proxy: RunningProxy, caller: CurrentCaller) -> Edit:
     """Of two fields with one name the last counts, which is how a checkbox that is not ticked says so."""
-    typed = {name: str(value).strip() for name, value in (await request.form()).items() if name != "token"}
+    typed = {
+        name: str(value).strip()
+        for name, value in (await request.form()).items()
+        if name not in ("token", PAGE_FIELD)
+    }
     drawn = dict(parse_qsl(typed.pop(FIELD, ""), keep_blank_values=True))
     page = drawn.pop(_PAGE, "")[:32]
     key = ("form", caller.user, page) if page else None
@@ -65,7 +65,7 @@ async def edit_of(request: Request, proxy: RunningProxy, caller: CurrentCaller) 
     differing = {name: text for name, text in typed.items() if name not in drawn or text != before[name]}
     unsure = {name: text for name, text in differing.items() if text == drawn.get(name)}
     changed = {name: text for name, text in differing.items() if name not in unsure}
-    return Edit(changed, before, unsure, proxy.ttl_store, key, saved)
+    return Edit(changed, typed, before, unsure, proxy.ttl_store, key, saved)
 
 
 Edited = Annotated[Edit, Depends(edit_of)]

@@ -1,7 +1,7 @@
 """What every admitted client may ask."""
 
 from fastapi import APIRouter, Request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SkipValidation
 
 from extractors.levels import Level
 from pared.portal.plan_status import PlanStatus, plan_status
@@ -16,7 +16,9 @@ class Status(BaseModel):
     cap_bps: int | None
     near_cap: bool = Field(description="Whether work that can wait, such as a crawl, should.")
     your_level: Level = Field(description="What the caller gets now, on a site without an exception.")
-    reason: str = Field(description="Why that is stricter than the caller's own level; empty if it is not.")
+    reason: SkipValidation[str] = Field(
+        description="Why that is stricter than the caller's own level; empty if it is not."
+    )
     plan: PlanStatus | None = Field(description="The data plan that all users share, if there is one.")
     site_totals: bool = Field(description="Whether the operator keeps the link's totals by site.")
 

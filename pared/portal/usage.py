@@ -10,7 +10,7 @@ from monitor.ledger import UNBILLED
 from pared.http.traffic_kinds import Kind
 from pared.portal.controls import Controls
 from pared.portal.status import status
-from pared.portal.web import CurrentCaller, RunningProxy, render
+from pared.portal.web import CurrentCaller, RunningProxy, render_translated
 from pared.users import usage
 
 MOST_SITES = 100
@@ -46,7 +46,7 @@ async def own_usage(proxy: RunningProxy, caller: CurrentCaller) -> Usage:
 
 @router.get("/usage", include_in_schema=False)
 async def usage_page(request: Request, proxy: RunningProxy, caller: CurrentCaller) -> Response:
-    return render(
+    return render_translated(
         request,
         "usage/page.html",
         usage=await usage_of(proxy.controls, caller.user),

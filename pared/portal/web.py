@@ -5,6 +5,7 @@ import hmac
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,17 +14,31 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from monitor.units import format_day, format_rate, format_size
+from monitor.units import format_rate, format_size
 from pared.pipeline.workers import WorkError
-from pared.portal.caller import DEVICE_COOKIE, HEADER, Caller
+from pared.portal.caller import DEVICE_COOKIE, HEADER, LANGUAGE_HEADER, Caller
 from pared.portal.components import Components
 from pared.users.consent_holders import Client
+from pared.users.preferences import readable_site
+from pared_i18n.languages import Language
+from pared_i18n.messages import Message, catalogue, format_day, translate
 
 TOKEN_HEADER = "pared-token"
 SANDBOX = "sandbox allow-forms; default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:"
 TEMPLATE_DIR = Path(__file__).with_name("templates")
+PAGE_FIELD = "form-page"
+
+_language = ContextVar("language", default=Language.ENGLISH)
+"""That of the template which is being rendered."""
+
+
+def _in_language(value: Any) -> Any:
+    return translate(value, _language.get())
+
 
 templates = Environment(
+    extensions=["jinja2.ext.i18n"],
+    finalize=_in_language,
     loader=FileSystemLoader(TEMPLATE_DIR),
     autoescape=True,
     undefined=StrictUndefined,
@@ -31,7 +46,19 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters |= {"size": format_size, "rate": format_rate, "day": format_day}
+templates.filters |= {
+    "size": format_size,
+    "rate": format_rate,
+    "day": lambda day: _in_language(format_day(day)),
+    "site": readable_site,
+}
+templates.globals["language"] = _language.get
+templates.policies["ext.i18n.trimmed"] = True
+templates.install_gettext_callables(  # type: ignore[attr-defined]
+    lambda text: catalogue(_language.get()).gettext(text),
+    lambda one, many, count: catalogue(_language.get()).ngettext(one, many, count),
+    newstyle=True,
+)
 
 
 async def components_of(request: Request) -> Components:
@@ -81,10 +108,10 @@ async def check_token(request: Request) -> None:
     if given is None and "form" in request.headers.get("content-type", ""):
         given = str((await request.form()).get("token", ""))
     if not given or not is_token(request, given):
-        raise HTTPException(
-            403,
-            "No valid token. Reload the page, or send the answer of GET /api/token as Pared-Token.",
-        )
+        if request.url.path.startswith("/api/"):
+            raise HTTPException(403, "No valid token. Send the answer of GET /api/token as Pared-Token.")
+        raise HTTPException(403, Message("That page was too old, so nothing was changed. Open it again."))
+    request.state.has_token = True
 
 
 RunningProxy = Annotated[Components, Depends(components_of)]
@@ -97,9 +124,34 @@ CHANGES = [Depends(check_token)]
 """The `dependencies` of every route that changes state. Its form holds `{{ token }}`."""
 
 
+def language_of(request: Request) -> Language:
+    return Language(request.headers[LANGUAGE_HEADER])
+
+
+@contextmanager
+def speaking(language: Language) -> Iterator[None]:
+    """Templates are rendered in this language meanwhile."""
+    earlier = _language.set(language)
+    try:
+        yield
+    finally:
+        _language.reset(earlier)
+
+
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    token = Markup('<input type=hidden name=token value="{}">').format(make_token(request))
-    return HTMLResponse(render_text(request, template, token=token, **values), status)
+    """A page in English. A form's `token` also names the page, so that it can be shown again with faults."""
+    token = Markup("<input type=hidden name=token value={}>").format(make_token(request))
+    if request.method == "GET":
+        here = request.scope["raw_path"].decode(errors="replace") + f"?{request.url.query}".rstrip("?")
+        token += Markup('<input type=hidden name={} value="{}">').format(PAGE_FIELD, here)
+    login = Caller.from_header(request.headers[HEADER]).login
+    return HTMLResponse(render_text(request, template, token=token, login=login, **values), status)
+
+
+def render_translated(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    """A page for handheld users, in their language."""
+    with speaking(language_of(request)):
+        return render(request, template, status, **values)
 
 
 def render_text(request: Request, template: str, /, **values: Any) -> str:

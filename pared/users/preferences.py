@@ -1,6 +1,7 @@
 """What a user wants. The header, the preferences page and the API all change this one model."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from enum import StrEnum
 from typing import Annotated, Any
@@ -12,9 +13,13 @@ from extractors.filters.names import filter_names
 from extractors.legacy import Browser, charset_label
 from extractors.levels import Ladder, Level
 from extractors.settings import Opening, Quality, Settings, View
+from monitor.units import parse_size
 from pared.users.site_wrappers import Attached, Pages
+from pared_i18n.languages import Language
+from pared_i18n.messages import Message
 
 AUTO_WIDTH = "auto"
+_TYPED_SITE = re.compile(r"(?:\w+://|https?:?/+)?(?:\*?\.)?([\w.-]{1,253}?)\.?(?::\d+)?(?:/(?!/).*|[?#].*)?")
 
 
 def typed_word(value: Any) -> Any:
@@ -29,16 +34,41 @@ def typed_list(value: Any) -> Any:
 
 def _site(text: str) -> str:
     """The host in a name or address as people type it."""
-    found = re.fullmatch(r"(?:\w+://)?(?:\*?\.)?([\w.-]{1,253}?)\.?(?::\d+)?(?:/.*)?", text.strip().lower())
-    if found is None:
-        raise ValueError("takes host names, such as example.org")
-    return found[1].encode("idna").decode()
+    found = _TYPED_SITE.fullmatch(text.strip().lower())
+    with suppress(UnicodeError):
+        if found and found[1] not in ("http", "https"):
+            return found[1].encode("idna").decode()
+    raise ValueError(Message("that is not a site's name; type one such as example.org"))
+
+
+def readable_site(site: str) -> str:
+    """A stored name as people write it: `münchen.de` for `xn--mnchen-3ya.de`."""
+    with suppress(UnicodeError):
+        return site.encode().decode("idna")
+    return site
+
+
+def _language(value: Any) -> Any:
+    """`pt-BR` is `pt`."""
+    return re.split("[-_]", value.strip().lower())[0] if isinstance(value, str) else value
+
+
+def _pixels(value: Any) -> Any:
+    return re.sub(r"(?i)(px|pixels?)$", "", value.strip()) if isinstance(value, str) else value
+
+
+def _bytes(value: Any) -> Any:
+    """A bare number is of bytes."""
+    if isinstance(value, str) and value.strip()[-1:].isalpha():
+        with suppress(ValueError):
+            return parse_size(value)
+    return value
 
 
 def _tag(text: str) -> str:
     name = text.strip().strip("<>/").lower()
     if not re.fullmatch(r"[^\W\d][\w.:-]{0,63}", name):
-        raise ValueError("takes element names, such as iframe")
+        raise ValueError(Message("that is not an element's name; type one such as iframe"))
     return name
 
 
@@ -59,37 +89,50 @@ class Preferences(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     level: Annotated[Level | None, Word] = Field(None, description="Unset, it is the operator's default.")
-    view: Annotated[View, Word] = Field(
-        View.PAGE, description="A map or an outline lets you pick one part of a page; text has no layout."
+    language: Annotated[Language, BeforeValidator(_language)] = Field(
+        Language.AUTO, title=Message("Language"), description=Message("Of pared's own pages and labels.")
     )
-    width: int = Field(
+    view: Annotated[View, Word] = Field(
+        View.PAGE,
+        title=Message("View"),
+        description=Message("A map or an outline lets you pick one part of a page; text has no layout."),
+    )
+    width: Annotated[int, BeforeValidator(_pixels)] = Field(
         360,
         ge=64,
         le=8192,
-        title="Screen width",
-        description="Pictures are made to fit it. In CSS pixels; with auto, each device gets its own.",
+        title=Message("Screen width"),
+        description=Message(
+            "Pictures are made to fit it. In CSS pixels; with auto, each device gets its own."
+        ),
     )
     quality: Annotated[Quality, Word] = Field(
-        Quality.MEDIUM, title="Picture quality", description="Lower is smaller."
+        Quality.MEDIUM, title=Message("Picture quality"), description=Message("Lower is smaller.")
     )
-    grey: bool = Field(False, title="Grey pictures", description="They lose their colour.")
-    split: int = Field(
+    grey: bool = Field(False, title=Message("Grey pictures"), description=Message("They lose their colour."))
+    split: Annotated[int, BeforeValidator(_bytes)] = Field(
         0,
         ge=0,
         le=100_000_000,
-        title="Size of parts",
-        description="Bytes at which a reader page is cut into parts; 0 never cuts.",
+        title=Message("Size of parts"),
+        description=Message(
+            "A longer reader page is cut into parts of this size, such as 20 kB. With 0 it is never cut."
+        ),
     )
     blocks: Annotated[Opening, Word] = Field(
         Opening.SPLIT,
-        title="Blocks of a map",
-        description="Split opens a block as a small page; scroll opens the whole page at that block.",
+        title=Message("Blocks of a map"),
     )
     thumbnail: bool = Field(
-        True, title="Thumbnails in maps", description="Without one, a map is a smaller schematic."
+        True,
+        title=Message("Thumbnails in maps"),
+        description=Message("Without one, a map is a smaller schematic."),
     )
     tags: Annotated[tuple[Annotated[str, AfterValidator(_tag)], ...], Listed] = Field(
-        (), max_length=100, title="Extra tags", description="Elements that become links too, such as iframe."
+        (),
+        max_length=100,
+        title=Message("Extra tags"),
+        description=Message("Elements that become links too, such as iframe."),
     )
     filters: dict[str, bool] = Field({}, description="Filters that are on or off whatever the level.")
     sites: dict[Site, Annotated[Level, Word]] = Field(
@@ -99,26 +142,39 @@ class Preferences(BaseModel):
         {}, max_length=50, description="Sites that are shown as the table of a wrapper."
     )
     intercept: bool = Field(
-        False, title="Read HTTPS", description="Let pared read it, once the device trusts its certificate."
+        False,
+        title=Message("Read HTTPS"),
+        description=Message("Let pared read it, once the device trusts its certificate."),
     )
     tunnel: Annotated[tuple[Site, ...], Listed] = Field(
-        (), max_length=1000, title="Never read", description="Sites whose HTTPS is only tunnelled."
+        (),
+        max_length=1000,
+        title=Message("Never read"),
+        description=Message("Sites whose HTTPS is only tunnelled."),
     )
     browser: Annotated[Browser, Word] = Field(
-        Browser.AUTO, description="An old one gets simple HTML, JPEG and GIF. Auto goes by its name."
+        Browser.AUTO,
+        title=Message("Browser"),
+        description=Message("An old one gets simple HTML, JPEG and GIF."),
     )
     charset: Annotated[str, AfterValidator(charset_label)] = Field(
-        "utf-8", description="Of pages, such as iso-8859-1. Any other than utf-8 brings simple HTML."
+        "utf-8",
+        title=Message("Encoding of pages"),
+        description=Message("Such as iso-8859-1. Any other than utf-8 brings simple HTML."),
     )
     bridge: bool = Field(
         False,
-        title="Bridge HTTPS to plain HTTP",
-        description="For browsers without today's TLS. Anyone on your network can then read those pages.",
+        title=Message("Bridge HTTPS to plain HTTP"),
+        description=Message(
+            "For browsers without today's TLS. Anyone on your network can then read those pages."
+        ),
     )
     outages: bool = Field(
         True,
-        title="Catch up after an outage",
-        description="A page that cannot be reached is fetched when it can, and kept under For later.",
+        title=Message("Catch up after an outage"),
+        description=Message(
+            "A page that cannot be reached is fetched when it can, and kept under For later."
+        ),
     )
 
     @field_validator("filters")

@@ -22,19 +22,23 @@ class Change:
 
     def applied_to(self, current: Preferences) -> Preferences:
         """Raises `ValueError` with a message for the user."""
+        try:
+            return self.validated(current)
+        except ValidationError as error:
+            keys = [*Preferences.model_fields, *filter_names(), "except", "once", "reset"]
+            raise ValueError(describe(error, keys)) from None
+
+    def validated(self, current: Preferences) -> Preferences:
+        """The same, but raises pydantic's `ValidationError`."""
         base = Preferences() if self.reset else current
         values = dict(self.values)
         switches = {name: values.pop(name) for name in filter_names() if name in values}
         if switches:
             merged = base.filters | switches
             values["filters"] = {name: on for name, on in merged.items() if on != "auto"}
-        try:
-            if "except" in values:
-                values["sites"] = _sites(values.pop("except"))
-            return base.changed(values)
-        except ValidationError as error:
-            keys = [*Preferences.model_fields, *filter_names(), "except", "once", "reset"]
-            raise ValueError(describe(error, keys)) from None
+        if "except" in values:
+            values["sites"] = _sites(values.pop("except"))
+        return base.changed(values)
 
 
 def parse_change(header: str) -> Change:

@@ -3,6 +3,7 @@
 Counts are only ever added to what is there, so several processes can write the same rows.
 """
 
+from collections.abc import Collection
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
@@ -70,16 +71,17 @@ class Saved(NamedTuple):
     sent: int
 
 
-def add(session: Session, entries: Entries) -> None:
-    for table, sizes in (
-        (Traffic, entries.wire),
-        (LinkTraffic, entries.link),
-        (KindTraffic, entries.kinds),
-        (SiteTraffic, entries.sites),
+def add(session: Session, entries: Entries, without: Collection[str] = ()) -> None:
+    """Nothing is kept under the names of the users in `without`."""
+    for whole, sizes in ((LinkTraffic, entries.link), (SiteTraffic, entries.sites)):
+        _add_rows(session, whole, [(*key, size) for key, size in sizes.items()])
+    for table, columns in (
+        (Traffic, [entries.wire]),
+        (KindTraffic, [entries.kinds]),
+        (Savings, [entries.responses, entries.original, entries.sent]),
     ):
-        _add_rows(session, table, [(*key, size) for key, size in sizes.items()])
-    responses = entries.responses.items()
-    _add_rows(session, Savings, [(*key, n, entries.original[key], entries.sent[key]) for key, n in responses])
+        keys = (key for key in columns[0] if key[1] not in without)
+        _add_rows(session, table, [(*key, *(column[key] for column in columns)) for key in keys])
 
 
 def used(session: Session, day: date, side: str) -> dict[str, tuple[int, int]]:

@@ -2,18 +2,22 @@
 
 import asyncio
 import secrets
+from contextlib import closing, suppress
 from datetime import date
 from typing import Annotated, Any
 
 import typer
 
-from monitor.units import format_day, format_rate, format_size
+from monitor.units import format_rate, format_size
 from pared.commands.inputs import is_url, write_row
 from pared.commands.options import STORE, configured
 from pared.config import Config
 from pared.errors import CommandError
+from pared_i18n.messages import format_day
 
 ROWS = 10
+ADDRESS_FILE = "address"
+"""In the data folder, the address at which the proxy last listened."""
 
 app = typer.Typer()
 
@@ -46,13 +50,14 @@ def status(
 def _address(config: Config, url: str) -> str:
     if url:
         return (url if is_url(url) else f"http://{url}").rstrip("/")
+    if config.model_fields_set.isdisjoint(("port", "listen")) or not config.port:
+        with suppress(OSError):
+            return (config.data_dir / ADDRESS_FILE).read_text().rstrip("/")
     host = str(config.listen) if config.listen and not config.listen.is_unspecified else "127.0.0.1"
     return f"http://{f'[{host}]' if ':' in host else host}:{config.port}"
 
 
 def _stored_token(config: Config, *, renew: bool) -> str:
-    from contextlib import closing
-
     from pared.commands.data_dir import open_database
     from pared.storage import documents
 

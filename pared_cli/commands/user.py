@@ -57,8 +57,7 @@ def remove(config: Config, name: Name) -> None:
     """Remove a login, and all that is kept for it."""
     from sqlalchemy.orm import Session
 
-    from pared.portal.caller import LOGIN
-    from pared.portal.settings.record import erase_stored
+    from pared.portal.settings.record import erase_login
     from pared.storage import documents
     from pared.users import accounts
 
@@ -66,8 +65,7 @@ def remove(config: Config, name: Name) -> None:
         if not documents.read(session, accounts.KIND, name):
             raise CommandError(f"there is no login {name!r}; `pared user list` names them")
         documents.erase(session, accounts.KIND, name)
-        erase_user_data(session, LOGIN + name)
-        erase_stored(session, LOGIN + name)
+        erase_login(session, name, erase_user_data)
 
     open_database(config).call(erase, accounts.plain_name(name))
 

@@ -28,6 +28,8 @@ class ClientConnection(connection.Client):
     """Whether a CONNECT has been accepted, so that `user` holds for all that follows."""
     encrypted: bool = False
     """Whether it speaks TLS to the proxy itself."""
+    is_for_portal: bool = False
+    """Whether its latest request was."""
     came_via: str = ""
     """The `Via` of its CONNECT, which a parent proxy is told."""
     paced: int = 0

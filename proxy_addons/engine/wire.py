@@ -97,7 +97,8 @@ class Wire(asyncio.BufferedProtocol):
                 self._client.hang_up()
                 return
             is_upload = self._side is Side.CLIENT and size > LIGHT
-            if self._client.paced or is_upload or self._governor.throttled(user):
+            is_paced = self._client.paced or is_upload or self._governor.throttled(user)
+            if is_paced and not self._is_for_portal(data):
                 # What is read is about to be relayed, so waiting here slows both sides.
                 waits = self._governor.waits(user, size, light=burst <= LIGHT)
                 if tunnel and (seconds := tunnel.wait(size, from_server=self._side is Side.ORIGIN)):
@@ -178,6 +179,10 @@ class Wire(asyncio.BufferedProtocol):
     @property
     def _tunnel(self) -> Tunnel | None:
         return self._client.tunnel if self._client.tunnelled else None
+
+    def _is_for_portal(self, data: bytes) -> bool:
+        """The portal's short requests never wait, so that the dashboard moves when the link is full."""
+        return self._side is Side.CLIENT and self._client.is_for_portal and len(data) <= LIGHT
 
     def _count(self, side: Side, size: int) -> None:
         self._governor.count(self._client.user, side, size)

@@ -197,12 +197,12 @@ def test_the_dashboard_enters_a_top_up_once_and_status_shows_it(proxy, admin, ch
     page = chromium.new_page()
     page.goto(admin.link)
     page.get_by_label("Add a top-up").fill("50")
-    page.get_by_role("button", name="Enter").click()
-    assert "needs a unit" in page.get_by_role("alert").last.inner_text()
+    page.get_by_role("button", name="Save the plan").click()
+    assert "needs a unit" in page.locator("#fault-0").inner_text()
     page.get_by_label("Add a top-up").fill("50 MB")
     page.get_by_label("as the carrier says").fill("100,5 MB")
-    with page.expect_request("**/adjustments*") as sent:
-        page.get_by_role("button", name="Enter").click()
+    with page.expect_request("**/admin/limits") as sent:
+        page.get_by_role("button", name="Save the plan").click()
     form = {"content-type": "application/x-www-form-urlencoded"}
     assert page.request.post(sent.value.url, data=sent.value.post_data, headers=form).ok
     page.get_by_label("System updates").select_option("hold")

@@ -4,15 +4,21 @@ Programs send it with each request. A browser trades it for a cookie, which open
 """
 
 import hmac
+import secrets
+import time
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
+from sqlalchemy.orm import Session
 
 from pared.portal.web import RunningProxy
 from pared.storage import documents
 
 COOKIE = "pared-admin"
+SIGNED_IN_FOR = 30 * 86_400
+MOST_SESSIONS = 100
+_SESSIONS = ("admin", "sessions")
 _BEARER = HTTPBearer(auto_error=False, description="The token that `pared status --link` prints.")
 _HEADER = APIKeyHeader(
     name="Pared-Admin-Token", auto_error=False, description="The same, where Authorization holds a login."
@@ -32,12 +38,29 @@ def matches(given: str, expected: str) -> bool:
     return hmac.compare_digest(given.strip().encode(errors="replace"), expected.encode())
 
 
-def cookie_for(token: str) -> str:
-    return hmac.new(token.encode(), b"cookie", "sha256").hexdigest()[:32]
+def begin_session(session: Session, token: str) -> str:
+    """Returns the cookie. The database keeps only its signature, which a new token makes worthless."""
+    cookie, now = secrets.token_urlsafe(24), time.time()
+    began = documents.lock(session, *_SESSIONS, {})
+    live = [each for each in began.items() if each[1] > now - SIGNED_IN_FOR][1 - MOST_SESSIONS :]
+    documents.write(session, *_SESSIONS, dict(live) | {_signature(cookie, token): now})
+    return cookie
 
 
-async def signed_in(request: Request, token: Token) -> bool:
-    return matches(request.cookies.get(COOKIE, ""), cookie_for(token))
+def end_session(session: Session, token: str, cookie: str) -> None:
+    began = dict(documents.lock(session, *_SESSIONS, {}))
+    began.pop(_signature(cookie, token), None)
+    documents.write(session, *_SESSIONS, began)
+
+
+def _signature(cookie: str, token: str) -> str:
+    return hmac.new(token.encode(), cookie.encode(errors="replace"), "sha256").hexdigest()[:32]
+
+
+async def signed_in(request: Request, proxy: RunningProxy, token: Token) -> bool:
+    sessions = await proxy.database.run(documents.read, *_SESSIONS) or {}
+    began: float = sessions.get(_signature(request.cookies.get(COOKIE, ""), token), 0)
+    return began > time.time() - SIGNED_IN_FOR
 
 
 SignedIn = Annotated[bool, Depends(signed_in)]

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, Query
 
 from pared.portal.admin import figures
 from pared.portal.admin.access import OPERATOR_API
+from pared.portal.admin.user_names import check_exists, user_named
 from pared.portal.controls import LimitChanges, OwnAllowance
 from pared.portal.limits import Limits
 from pared.portal.usage import Usage, usage_of
@@ -17,7 +18,7 @@ router = APIRouter(prefix="/api/admin", dependencies=OPERATOR_API, tags=["operat
 
 async def _user(user: str) -> str:
     with as_http_error(422):
-        return figures.user_named(user)
+        return user_named(user)
 
 
 Named = Annotated[str, Depends(_user)]
@@ -68,6 +69,8 @@ async def change_limits(proxy: RunningProxy, changes: LimitChanges) -> Limits:
 @router.put("/allowances/{user}", status_code=204)
 async def set_allowance(proxy: RunningProxy, name: Named, allowance: OwnAllowance) -> None:
     """`user` is an address, a login or `link:NAME`. An allowance that is left out stays as it is."""
+    with as_http_error(422):
+        await proxy.database.run(check_exists, name)
     await proxy.controls.allow(name, allowance)
 
 

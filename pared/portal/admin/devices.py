@@ -2,7 +2,7 @@
 
 import base64
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 import segno
 from fastapi import APIRouter, Form, Request, Response
@@ -12,7 +12,7 @@ from markupsafe import Markup
 from pared.portal.admin import figures
 from pared.portal.admin.access import OPERATOR
 from pared.portal.caller import LOGIN
-from pared.portal.components import Components
+from pared.portal.form_faults import FormError
 from pared.portal.settings.record import remove_device
 from pared.portal.web import CHANGES, RunningProxy, as_http_error, render
 from pared.users import device_keys
@@ -24,7 +24,15 @@ Name = Annotated[str, Form()]
 
 @router.get("")
 async def list_devices(request: Request, proxy: RunningProxy) -> Response:
-    return await _list(request, proxy)
+    used = {user.name: user.month for user in figures.users(proxy.controls)}
+    devices = await proxy.database.run(device_keys.devices)
+    return render(
+        request,
+        "admin/devices.html",
+        endpoint=proxy.wireguard,
+        devices={device.name: used.get(LOGIN + device.name, 0) for device in devices},
+        removed="removed" in request.query_params,
+    )
 
 
 @router.post("", dependencies=CHANGES)
@@ -33,7 +41,7 @@ async def add(request: Request, proxy: RunningProxy, name: Name = "") -> Respons
     try:
         configuration = await proxy.database.run(device_keys.add, plain_name(name), proxy.wireguard)
     except ValueError as error:
-        return await _list(request, proxy, 422, fault=str(error), typed=name)
+        raise FormError({"name": str(error)}) from None
     return render(
         request,
         "admin/new_device.html",
@@ -51,17 +59,3 @@ async def remove(proxy: RunningProxy, name: Name = "") -> Response:
     with as_http_error(404):
         await proxy.database.run(remove_device, plain_name(name), proxy.erase_user_data)
     return RedirectResponse("/admin/devices?removed", 303)
-
-
-async def _list(request: Request, proxy: Components, status: int = 200, **form: Any) -> Response:
-    used = {user.name: user.month for user in figures.users(proxy.controls)}
-    devices = await proxy.database.run(device_keys.devices)
-    return render(
-        request,
-        "admin/devices.html",
-        status,
-        endpoint=proxy.wireguard,
-        devices={device.name: used.get(LOGIN + device.name, 0) for device in devices},
-        removed="removed" in request.query_params,
-        **{"fault": "", "typed": ""} | form,
-    )

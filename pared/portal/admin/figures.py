@@ -1,19 +1,16 @@
 """What the operator is shown. The dashboard, the JSON API and `pared status` all present these models."""
 
 from datetime import timedelta
-from ipaddress import ip_address
 
 from pydantic import BaseModel, Field
 
 from extractors.levels import Level
 from monitor.policy import Side
-from pared.link import far_end, invitation, near_end
-from pared.portal.caller import LOGIN
+from pared.link import near_end
 from pared.portal.components import Components
 from pared.portal.controls import Controls
 from pared.portal.plan_status import PlanStatus, plan_status
 from pared.users import usage
-from pared.users.accounts import plain_name
 
 
 class LinkStatus(BaseModel):
@@ -66,22 +63,6 @@ class User(BaseModel):
     daily: int | None = Field(description="The allowance in force.")
     monthly: int | None
     own_allowance: bool
-
-
-def user_named(typed: str) -> str:
-    """The user whom an operator means: an address, `link:NAME`, or a login with or without its prefix."""
-    if plain_name(typed).startswith(far_end.USER):
-        name = plain_name(typed).removeprefix(far_end.USER).strip()
-        if not invitation.NAME.fullmatch(name):
-            raise ValueError(f"{name!r} is not a near end's name; `pared link list` prints them")
-        return far_end.USER + name
-    try:
-        return str(ip_address(typed.strip()))
-    except ValueError:
-        name = plain_name(typed).removeprefix(LOGIN).strip()
-    if not name or (name.replace(".", "").isdigit() and "." in name):
-        raise ValueError(f"{typed.strip()!r} is neither an address nor a login")
-    return LOGIN + name
 
 
 def status(proxy: Components) -> LinkStatus:

@@ -3,12 +3,12 @@
 from typing import Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from extractors.filters.names import filter_names
 from pared.portal.settings.controls import Control, controls
 from pared.portal.settings.record import Record, erase_record, whole_record
-from pared.portal.web import CHANGES, CurrentClient, Owner, RunningProxy, as_http_error
+from pared.portal.web import CHANGES, CurrentClient, Owner, RunningProxy, as_http_error, language_of
 from pared.users.preferences import Preferences
 from pared.users.prefs_header import Change
 
@@ -36,14 +36,16 @@ async def change_preferences(
 
 
 @router.get("/preferences/controls")
-async def read_controls(proxy: RunningProxy, client: CurrentClient, response: Response) -> list[Control]:
+async def read_controls(
+    request: Request, proxy: RunningProxy, client: CurrentClient, response: Response
+) -> list[Control]:
     """Each preference with its label, choices and present value, for drawing menus.
 
     `Pared-User` names the user, unless nothing is stored for them.
     """
     if await proxy.preferences.has_chosen(client.user):
         response.headers["pared-user"] = quote(client.user)
-    return controls(await proxy.consents.preferences(client), proxy.level, proxy.ladder)
+    return controls(await proxy.consents.preferences(client), proxy.level, proxy.ladder, language_of(request))
 
 
 @router.get("/me")

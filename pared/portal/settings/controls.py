@@ -1,39 +1,68 @@
 """The preferences model as a list of controls, from which the page and the extension draw their menus."""
 
+from collections.abc import Mapping
 from enum import Enum
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from extractors.filters.names import filter_names
+from extractors.legacy import Browser
 from extractors.levels import Ladder, Level
-from pared.users.preferences import AUTO_WIDTH, Preferences
+from extractors.settings import Opening, Quality, View
+from pared.users.preferences import AUTO_WIDTH, Preferences, readable_site
+from pared_i18n.languages import OWN_NAMES, Language
+from pared_i18n.messages import Message, joined, translate
 
 LEVELS = {
-    Level.OFF: "nothing changes",
-    Level.LEAN: "no ads, small pictures",
-    Level.NO_MEDIA: "video as links",
-    Level.NO_SCRIPTS: "scripts removed",
-    Level.NO_IMAGES: "pictures as links",
-    Level.READER: "main content only",
+    Level.OFF: Message("Pages as they are"),
+    Level.LEAN: Message("No ads, smaller pictures"),
+    Level.NO_MEDIA: Message("Video only on a tap"),
+    Level.NO_SCRIPTS: Message("Without scripts"),
+    Level.NO_IMAGES: Message("Pictures only on a tap"),
+    Level.READER: Message("Main content only"),
 }
+_REMOVED, _KEPT, _ON_A_TAP = Message("Removed"), Message("Kept"), Message("Only on a tap")
 _FILTERS = {
-    "ads": "Remove ads and trackers",
-    "pictures": "Shrink pictures",
-    "fonts": "Use the device's fonts",
-    "media": "Video and sound as links",
-    "scripts": "Remove scripts",
-    "images": "Pictures as links",
-    "link-lists": "Remove lists of links",
-    "empty-tables": "Remove empty tables",
-    "reader": "Main content only",
+    "ads": (Message("Ads and trackers"), _REMOVED, _KEPT),
+    "pictures": (Message("Size of pictures"), Message("Made smaller"), Message("As the site sends them")),
+    "fonts": (Message("Fonts"), Message("The device's own"), Message("The site's own")),
+    "media": (Message("Video and sound"), _ON_A_TAP, Message("In the page")),
+    "scripts": (Message("Scripts"), _REMOVED, _KEPT),
+    "images": (Message("Pictures"), _ON_A_TAP, Message("In the page")),
+    "link-lists": (Message("Lists of links"), _REMOVED, _KEPT),
+    "empty-tables": (Message("Empty tables"), _REMOVED, _KEPT),
+    "reader": (Message("What stands around the main content"), _REMOVED, _KEPT),
+}
+"""Each filter's subject, and what the user gets with the filter on and with it off."""
+CHOICES: dict[str, Mapping[Any, str]] = {
+    "language": {Language.AUTO: Message("The browser's"), **OWN_NAMES},
+    "view": {
+        View.PAGE: Message("The page"),
+        View.MAP: Message("A map of its blocks"),
+        View.OUTLINE: Message("A list of its sections"),
+        View.TEXT: Message("Plain text"),
+    },
+    "quality": {
+        Quality.LOW: Message("Low"),
+        Quality.MEDIUM: Message("Medium"),
+        Quality.HIGH: Message("High"),
+    },
+    "blocks": {
+        Opening.SPLIT: Message("Open as a small page"),
+        Opening.SCROLL: Message("Open the whole page at that block"),
+    },
+    "browser": {
+        Browser.AUTO: Message("Tell by its name"),
+        Browser.MODERN: Message("Modern"),
+        Browser.OLD: Message("Old"),
+    },
 }
 _GROUPS = {
-    "pages": ("level", "view", "quality", "width", "grey"),
+    "pages": ("level", "language", "view", "quality", "width", "grey"),
     "https": ("intercept", "tunnel"),
     "old": ("browser", "charset", "bridge"),
 }
-_SWITCH = {"auto": "as the level says", "on": "always", "off": "never"}
 
 
 class Control(BaseModel):
@@ -46,57 +75,56 @@ class Control(BaseModel):
     choices: dict[str, str] = Field({}, description="A menu's values, each with its words.")
 
 
-def controls(preferences: Preferences, default: Level, ladder: Ladder) -> list[Control]:
+def controls(preferences: Preferences, default: Level, ladder: Ladder, language: Language) -> list[Control]:
     """Fields that hold a table, such as the exceptions, have no control."""
-    found = [
-        _control(key, value)
+    levels = {"default": Message("The proxy's default (%(level)s)", level=default)} | level_choices(ladder)
+    level = {
+        "key": "level",
+        "label": Message("Level"),
+        "help": Message("Each includes those above it. A busy link may raise yours for a while."),
+        "kind": "menu",
+        "value": preferences.level or "default",
+        "choices": levels,
+    }
+    fields = [
+        _field(key, AUTO_WIDTH if key == "width" and not preferences.states_width else value)
         for key, value in preferences
         if key != "level" and isinstance(value, str | int | tuple)
     ]
-    if not preferences.states_width:
-        next(each for each in found if each.key == "width").value = AUTO_WIDTH
-    level = Control(
-        key="level",
-        group="pages",
-        label="Level",
-        help="Each includes those above it. A busy link may raise yours for a while.",
-        kind="menu",
-        value=preferences.level or "default",
-        choices={"default": f"default ({default})"} | level_choices(ladder),
-    )
-    switches = [
-        Control(
-            key=name,
-            group="filters",
-            label=_FILTERS.get(name, name),
-            kind="menu",
-            value={True: "on", False: "off", None: "auto"}[preferences.filters.get(name)],
-            choices=_SWITCH,
-        )
-        for name in filter_names()
-    ]
-    return [level, *found, *switches]
+    filters = [_filter(name, preferences.filters.get(name)) for name in filter_names()]
+    return [_control(shape, language) for shape in (level, *fields, *filters)]
 
 
 def level_choices(ladder: Ladder) -> dict[str, str]:
-    return {level.value: f"{level}: {LEVELS[level]}" for level in ladder.levels}
+    return {level.value: joined(LEVELS[level], f" ({level})") for level in ladder.levels}
 
 
-def _control(key: str, value: Any) -> Control:
+def _filter(name: str, on: bool | None) -> dict[str, Any]:
+    label, when_on, when_off = _FILTERS.get(name, (name, "on", "off"))
+    return {
+        "key": name,
+        "group": "filters",
+        "label": label,
+        "kind": "menu",
+        "value": {True: "on", False: "off", None: "auto"}[on],
+        "choices": {"auto": Message("As the level says"), "on": when_on, "off": when_off},
+    }
+
+
+def _field(key: str, value: Any) -> dict[str, Any]:
     field = Preferences.model_fields[key]
-    shape: dict[str, Any]
+    shape = {"key": key, "label": field.title or key, "help": field.description or ""}
     if isinstance(value, Enum):
-        shape = {"kind": "menu", "value": value.value, "choices": {e.value: e.value for e in type(value)}}
-    elif isinstance(value, bool):
-        shape = {"kind": "switch", "value": "on" if value else "off"}
-    elif isinstance(value, tuple):
-        shape = {"kind": "list", "value": " ".join(map(str, value))}
-    else:
-        shape = {"kind": "number" if isinstance(value, int) else "text", "value": str(value)}
-    return Control(
-        key=key,
-        group=next((group for group, keys in _GROUPS.items() if key in keys), "more"),
-        label=field.title or key.replace("_", " ").capitalize(),
-        help=field.description or "",
-        **shape,
-    )
+        return shape | {"kind": "menu", "value": value.value, "choices": CHOICES[key]}
+    if isinstance(value, bool):
+        return shape | {"kind": "switch", "value": "on" if value else "off"}
+    if isinstance(value, tuple):
+        return shape | {"kind": "list", "value": " ".join(map(readable_site, value))}
+    return shape | {"kind": "number" if field.annotation is int else "text", "value": str(value)}
+
+
+def _control(shape: dict[str, Any], language: Language) -> Control:
+    group = next((group for group, keys in _GROUPS.items() if shape["key"] in keys), "more")
+    words = {name: translate(shape.get(name, ""), language) for name in ("label", "help")}
+    choices = {str(value): translate(text, language) for value, text in shape.get("choices", {}).items()}
+    return Control(**{"group": group, **shape, **words, "choices": choices})

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from pared.portal.caller import LOGIN
 from pared.portal.components import Components
+from pared.portal.controls import write_allowance
 from pared.storage import documents
 from pared.users import consent, device_keys, interception, preference_store, screens
 from pared.users.consent_holders import Client
@@ -83,11 +84,17 @@ def erase_stored(session: Session, user: str, kept_from: date = date.max) -> Non
     session.execute(delete(Traffic).where(Traffic.owner == user, Traffic.day < kept_from))
 
 
-def remove_device(session: Session, name: str, erase_user_data: Callable[[Session, str], None]) -> None:
-    """Removes a WireGuard device with all that is kept for it. Raises `ValueError` if there is none."""
-    device_keys.remove(session, name)
+def erase_login(session: Session, name: str, erase_user_data: Callable[[Session, str], None]) -> None:
+    """Erases all that is kept for a login or a WireGuard device that is being removed."""
     erase_user_data(session, LOGIN + name)
     erase_stored(session, LOGIN + name)
+    write_allowance(session, LOGIN + name, None)
+
+
+def remove_device(session: Session, name: str, erase_user_data: Callable[[Session, str], None]) -> None:
+    """Raises `ValueError` if there is none."""
+    device_keys.remove(session, name)
+    erase_login(session, name, erase_user_data)
 
 
 def _days(session: Session, user: str, side: str) -> dict[date, UsageTotals]:

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Form, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from extractors.dom.addresses import ORIGINAL, domains_of, host_of, part_url
 from extractors.legacy.bridge import onto_bridge
@@ -13,10 +13,13 @@ from extractors.levels import Level
 from pared.portal.forms import Edited, shown_field
 from pared.portal.settings.controls import level_choices
 from pared.portal.status import status
-from pared.portal.web import CHANGES, CurrentCaller, CurrentClient, RunningProxy, render
+from pared.portal.web import CHANGES, CurrentCaller, CurrentClient, RunningProxy, render_translated
 from pared.users.preferences import Https, Preferences, Site
+from pared.validation import faults_by_field
+from pared_i18n.messages import Message
 
 router = APIRouter(include_in_schema=False)
+FULL = Message("Your list of sites is full. Remove one first.")
 _SITE = TypeAdapter(Site)
 
 
@@ -39,14 +42,15 @@ async def show(
     excepted = next((domain for domain in domains_of(host) if domain in preferences.sites), None)
     site = excepted or (host.removeprefix("www.") if host.count(".") > 1 else host)
     level, unread = preferences.sites.get(site, ""), site in preferences.tunnel
-    return render(
+    return render_translated(
         request,
         "preferences/site.html",
         url=url,
         original=part_url(url, ORIGINAL) if url else "",
         site=site,
         level=level,
-        levels={"": f"as for other sites ({preferences.level or proxy.level})"} | level_choices(proxy.ladder),
+        levels={"": Message("As for other sites (%(level)s)", level=preferences.level or proxy.level)}
+        | level_choices(proxy.ladder),
         status=await status(proxy, caller),
         reads_https=proxy.interception.mode is not Https.TUNNEL,
         unread=unread,
@@ -83,7 +87,7 @@ async def save(
     try:
         await proxy.preferences.change(caller.user, change)
     except ValueError:
-        raise HTTPException(422, "Your list of sites is full. Remove one first.") from None
+        raise HTTPException(422, FULL) from None
     edit.saved()
     if edit.unsure:
         return RedirectResponse(f"/site?{urlencode({'url': url, 'host': site, 'unsure': 1})}", 303)
@@ -92,12 +96,12 @@ async def save(
 
 def _host_of_page(url: str) -> str:
     if not url.lower().startswith(("http://", "https://")) or not host_of(url):
-        raise HTTPException(422, "That is not the address of a web page.")
+        raise HTTPException(422, Message("That is not the address of a web page."))
     return host_of(url)
 
 
 def _site(typed: str) -> str:
     try:
         return _SITE.validate_python(typed)
-    except ValueError:
-        raise HTTPException(422, f"{typed[:80]!r} is not the name of a site, such as example.org.") from None
+    except ValidationError as error:
+        raise HTTPException(422, faults_by_field(error)[""]) from None

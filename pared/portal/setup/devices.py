@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from pared_i18n.messages import Message
+
 
 class Device(StrEnum):
     ANDROID = "android"
@@ -14,7 +16,7 @@ NAMES = {
     Device.ANDROID: "Android",
     Device.IOS: "iPhone, iPad",
     Device.FIREFOX: "Firefox",
-    Device.DESKTOP: "Computer",
+    Device.DESKTOP: Message("Computer"),
 }
 _SIGNS = (
     ("android", Device.ANDROID),

@@ -17,26 +17,30 @@ from pared.portal.web import (
     CurrentClient,
     RunningProxy,
     make_token,
-    render,
+    render_translated,
 )
 from pared.storage import documents
 from pared.users import accounts
 from pared.users.preferences import Https
+from pared_i18n.messages import Message
 
 router = APIRouter(include_in_schema=False)
 
 PROBE_HOST = f"probe.{HOST}"
 _CHECKS = f"http://{HOST} https://{PROBE_HOST}"
 _SERVICES = {
-    "/later": ("For later", "kept pages, queued downloads, and PDFs as text"),
-    "/maps": ("Site index", "the pages that you have seen as maps"),
-    "/slides": ("Slides", "published decks, and your notes on them"),
-    "/crawl": ("Crawl", "every record behind a site's search form"),
-    "/states": ("Applications", "search and read sites that live in scripts, without running them"),
-    "/dedup": ("Merge", "several lists of records, without duplicates"),
-    "/wrappers": ("Wrappers", "teach pared by example to turn a site into a table"),
-    "/jobs": ("Jobs", "their progress and results"),
-    "/admin": ("Dashboard", "for the operator"),
+    "/later": (Message("For later"), Message("kept pages, queued downloads, and PDFs as text")),
+    "/maps": (Message("Site index"), Message("the pages that you have seen as maps")),
+    "/slides": (Message("Slides"), Message("published decks, and your notes on them")),
+    "/crawl": (Message("Crawl"), Message("every record behind a site's search form")),
+    "/states": (
+        Message("Applications"),
+        Message("search and read sites that live in scripts, without running them"),
+    ),
+    "/dedup": (Message("Merge"), Message("several lists of records, without duplicates")),
+    "/wrappers": (Message("Wrappers"), Message("teach pared by example to turn a site into a table")),
+    "/jobs": (Message("Jobs"), Message("their progress and results")),
+    "/admin": (Message("Dashboard"), Message("for the operator")),
 }
 _POLICY = (
     f"default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; object-src {_CHECKS};"
@@ -53,7 +57,7 @@ async def front(
     device: Device | None = None,
 ) -> Response:
     agent = request.headers.get("user-agent", "")
-    page = render(
+    page = render_translated(
         request,
         "setup/front.html",
         caller=caller,
@@ -84,14 +88,14 @@ async def probe(
     """That this arrives at all is the finding. The proxy has noted it on the way."""
     mode, opted_in = proxy.interception.mode, (await proxy.consents.preferences(client)).intercept
     if not caller.proxied:
-        finding = "You reached pared, but not as a proxy."
+        finding = Message("You reached pared, but not as a proxy.")
     elif not caller.secure:
-        finding = "You are using the proxy."
+        finding = Message("You are using the proxy.")
     elif mode is Https.INTERCEPT or (mode is Https.AUTO and opted_in):
-        finding = "HTTPS is on."
+        finding = Message("HTTPS is on.")
     else:
-        finding = "The certificate is trusted."
-    page = render(request, "setup/probe.html", finding=finding)
+        finding = Message("The certificate is trusted.")
+    page = render_translated(request, "setup/probe.html", finding=finding)
     page.headers["content-security-policy"] = "default-src 'none'; style-src 'unsafe-inline'"
     return page
 
@@ -105,4 +109,15 @@ async def switch_https(proxy: RunningProxy, client: CurrentClient, on: Annotated
 @router.get("/login")
 async def login() -> Response:
     """The proxy lets no request for this address through without a login."""
+    return RedirectResponse("/", 303)
+
+
+@router.get("/logout")
+async def logout(request: Request) -> Response:
+    return render_translated(request, "setup/logout.html")
+
+
+@router.get("/logout/now")
+async def logged_out() -> Response:
+    """The proxy refuses any login that is sent to this address, so only a request without one gets here."""
     return RedirectResponse("/", 303)

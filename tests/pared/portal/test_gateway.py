@@ -4,8 +4,8 @@ import httpx
 import pytest
 
 from extractors.filters.sanitizer import gate_path
-from pared.portal.gateway.routes import typed_url
 from pared.storage.authority import Authority
+from pared.users.typed_urls import typed_url
 from tests.origin import Origin, certificate_for
 from tests.running import PHONE
 from tests.samples import opened, photo, saved
