@@ -21,7 +21,7 @@ def no_extras(tmp_path, monkeypatch):
 def test_only_the_modules_behind_an_extra_need_it():
     program = """
 import importlib, pkgutil
-for package in ("extractors", "monitor", "pared", "pared_cli", "proxy_addons"):
+for package in ("extractors", "monitor", "pared", "pared_cli", "pared_i18n", "proxy_addons"):
     for module in pkgutil.walk_packages(importlib.import_module(package).__path__, package + "."):
         try:
             if not module.name.endswith("__main__"):

@@ -12,6 +12,7 @@ import httpx
 
 from pared.net.route import Route, host_and_port
 from pared.net.transport import Meter, Transport, UnknownIssuerError
+from pared.validation import without_codes
 
 if TYPE_CHECKING:
     from cryptography import x509
@@ -55,7 +56,11 @@ def describe_failure(error: BaseException | None) -> str:
             return NEEDS_BROWSER
         if getattr(error, "reason", "") in _NOT_TLS:
             return "it does not speak TLS"
-    return " ".join(str(error).split()) or "it broke off"
+    if isinstance(error, ConnectionRefusedError) or isinstance(
+        error and error.__cause__, ConnectionRefusedError
+    ):
+        return "it refused the connection"
+    return " ".join(without_codes(str(error)).split()) or "it broke off"
 
 
 @dataclass(frozen=True, slots=True)
