@@ -15,16 +15,17 @@ from pared.http import codings
 from pared.http.fields import HOP_BY_HOP, stated_length
 from pared.http.notices import Notice
 from pared.http.traffic_kinds import Kind, kind_of_response
+from pared.pipeline.remote_files import RemoteFile, ask_again, file_of, untouched
 from pared.pipeline.work import Work, work_for
+from pared.portal import download_question as questions
 from pared.portal.admittance import Admittance
 from pared.portal.caller import HOST
 from pared.portal.components import Components
+from pared.portal.download_question import WAIT, Question, is_navigation
 from pared.portal.pdf_text import text_saves
-from pared.services.later import questions
 from pared.services.later.download_queue import DownloadQueue
-from pared.services.later.fetching import REDIRECTS, ask_again, file_of, untouched
-from pared.services.later.questions import WAIT, Question, is_navigation
-from pared.services.later.visits import Offer, Offers, RemoteFile, Visit
+from pared.services.later.fetching import REDIRECTS
+from pared.services.later.visits import Offer, Offers, Visit
 from proxy_addons.actions import action_of, order_of, set_referer
 from proxy_addons.flow import Flow, plain_headers
 
@@ -124,7 +125,7 @@ class DownloadQuestion:
             sent = {
                 n: value for n, value in plain_headers(flow.request.headers).items() if n not in _NOT_REPEATED
             }
-            again = await ask_again(self.parts.fetcher, untouched(url, sent, user), file)
+            again = await ask_again(self.parts.fetcher, untouched(url, sent, user), headers)
             if again is None:
                 return
             cookies += [value for name, value in again.fields if name.lower() == "set-cookie"]
@@ -136,7 +137,7 @@ class DownloadQuestion:
     def _question(self, flow: Flow, file: RemoteFile, headers: dict[str, str]) -> Question:
         user, url, governor, queue = flow.sender.user, flow.wanted.url, self.parts.governor, ""
         start = None if governor.is_unbilled else governor.next_unbilled()
-        if start and self._can_queue:
+        if start and self._can_queue and "content-encoding" not in headers:
             key = Offers(self.parts.ttl_store).make(Offer(user, order_of(flow, self._start_of(flow)), file))
             queue = f"http://{HOST}/later/offers/{key}"
         kind = kind_of_response(Kind.OTHER, url, flow.wanted.type, headers)

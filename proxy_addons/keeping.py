@@ -12,12 +12,14 @@ from dataclasses import dataclass, replace
 from sqlalchemy.exc import SQLAlchemyError
 
 from pared.http import notices
+from pared.http.resource_types import ResourceType
+from pared.pipeline.remote_files import holds_secret
 from pared.portal.caller import HOST, LOGIN
 from pared.portal.components import Components
+from pared.portal.download_question import is_navigation
 from pared.services.later import store
-from pared.services.later.fetching import is_outage
+from pared.services.later.fetching import explain, is_outage
 from pared.services.later.proofs import KEEP, outage_ticket
-from pared.services.later.questions import is_navigation
 from pared.services.later.runner import FIRST_DELAY, LINK_RETURNED
 from pared.services.later.visits import Offer, Offers
 from proxy_addons.actions import action_of, order_of
@@ -26,16 +28,14 @@ from proxy_addons.flow import Flow
 _IN_OUTAGE = ("later-outage",)
 _ACTS = re.compile(
     r"(?:^|[/.?&=_-])(?:log-?(?:[io]n|out|off)|sign[-_]?(?:in|out)|checkout|payments?|oauth2?|sso|saml2?"
-    r"|auth(?:orize)?|callback|unsubscribe|confirm|verify|activate|reset|delete|magic)(?:[/.;?&=]|$)"
-    r"|[?&;][\w-]*(?:token|code|key|nonce|otp|secret|sig|signature|ticket)="
-    r"|(?<![a-z0-9])(?=[a-z]*\d)[a-z0-9]{24}",
+    r"|auth(?:orize)?|callback|unsubscribe|confirm|verify|activate|reset|delete|magic)(?:[/.;?&=]|$)",
     re.IGNORECASE,
 )
 
 
 def may_fetch_unasked(url: str) -> bool:
     """Not an address that seems to log in, to act or to hold a secret. Fetching could use it up."""
-    return not _ACTS.search(url.partition("//")[2])
+    return not (_ACTS.search(url.partition("//")[2]) or holds_secret(url))
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Keeping:
     def requestheaders(self, flow: Flow) -> None:
         if not (action := action_of(flow)).startswith(KEEP):
             return
-        if is_navigation(flow.request.method, flow.sent_headers):
+        if flow.request.method == "GET" and flow.wanted.type is ResourceType.PAGE:
             key = Offers(self.parts.ttl_store).make(Offer(flow.sender.user, order_of(flow)))
             flow.answer(303, location=f"http://{HOST}/later/offers/{key}?proof={action.removeprefix(KEEP)}")
         else:
@@ -80,7 +80,7 @@ class Keeping:
                     + ("" if has_login else " Tap that link once, so that the page is on this device's list.")
                 )
         parts.ttl_store.put([_IN_OUTAGE], True, store.AUTOMATIC_SECONDS)
-        notice = notices.notice_for(failure)
+        notice = explain(failure)
         flow.notify(replace(notice, advice=f"{notice.advice}<p>{words}"), f"{flow.request.host}: {failure}")
 
     async def _note_success(self, flow: Flow) -> None:

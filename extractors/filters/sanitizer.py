@@ -107,7 +107,7 @@ def sanitize(markup: bytes, charset: str | None, url: str, gate: GatewayLinks) -
         )
     sealed.body.insert_adjacent_html("afterbegin", gate.bar)
     sealed.head.append(Element("title", None, [Text(title.text if title else url)]))
-    sealed.head.append(Element("meta", {"name": "viewport", "content": "width=device-width"}))
+    sealed.head.append(Element("meta", {"name": "viewport", "content": "width=device-width,initial-scale=1"}))
     sealed.head.append(Element("link", {"rel": "icon", "href": "data:,"}))
     assert tree.root is not None
     layout = Minify(collapse_whitespace=False, omit_optional_tags=False)

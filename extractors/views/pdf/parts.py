@@ -8,6 +8,8 @@ from extractors.settings import Settings
 PDF = "application/pdf"
 AS_TEXT = "pdf-as-text"
 """With this filter switched on, a response that turns out to be a PDF is shown as text."""
+SMALLEST = 100_000
+"""That filter leaves a smaller file, such as a ticket or a form, as it is."""
 FIRST = "pdf-1"
 DOWNLOAD = "download"
 """The action that asks for a file itself, with no further question."""
@@ -29,6 +31,7 @@ def parse_part(name: str) -> PdfPart | None:
     return PdfPart(int(found[2]), bool(found[1])) if found else None
 
 
-def wants_text(settings: Settings, media_type: str) -> bool:
+def wants_text(settings: Settings, media_type: str, length: int | None) -> bool:
     """A part that is named is made whatever the response's label, since many PDFs are labelled as bytes."""
-    return parse_part(settings.part) is not None or (media_type == PDF and AS_TEXT in settings.switched_on)
+    is_large_pdf = media_type == PDF and (length is None or length >= SMALLEST)
+    return parse_part(settings.part) is not None or (is_large_pdf and AS_TEXT in settings.switched_on)

@@ -12,6 +12,7 @@ from monitor.policy import Side
 from monitor.units import format_size
 from pared.http import traffic_kinds
 from pared.pipeline.messages import Response
+from pared.pipeline.remote_files import RemoteFile, untouched, whole_size
 from pared.portal.components import Components
 from pared.services.later import store
 from pared.services.later.fetching import (
@@ -20,11 +21,9 @@ from pared.services.later.fetching import (
     following,
     plain_headers,
     refusal,
-    untouched,
-    whole_size,
 )
 from pared.services.later.store import Item, LimitError, State
-from pared.services.later.visits import RemoteFile, Visit
+from pared.services.later.visits import Visit
 
 SPARE_BYTES = 1_000_000_000
 """What queued downloads leave free on the disk."""

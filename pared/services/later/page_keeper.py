@@ -15,13 +15,13 @@ from monitor.policy import Side
 from monitor.units import format_size
 from pared.http import traffic_kinds
 from pared.http.bodies import Body
-from pared.http.fields import stated_length
 from pared.http.resource_types import ResourceType
 from pared.net.client import FETCH_ERRORS, TooLargeError
 from pared.pipeline.messages import Request, Response
+from pared.pipeline.remote_files import file_of
 from pared.portal.components import Components
 from pared.services.later import packing, store
-from pared.services.later.fetching import GiveUpError, file_of, following, plain_headers, refusal
+from pared.services.later.fetching import GiveUpError, following, plain_headers, refusal
 from pared.services.later.store import Item, State
 from pared.users.open_pages import origin_of
 
@@ -148,7 +148,7 @@ def _picture_request(page: Request, got: Response, url: str) -> Request:
 
 
 async def _whole(response: Response, limit: int) -> Response:
-    """Raises `TooLargeError`, before the body is read if its length is stated."""
-    if max(len(response.body), stated_length(response.headers) or 0) > limit:
+    """Raises `TooLargeError`, also for a body that has arrived whole."""
+    if len(response.body) > limit:
         raise TooLargeError(limit)
     return await response.whole(limit)

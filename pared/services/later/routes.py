@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import hmac
 import re
+import time
 from datetime import datetime
 from typing import Annotated
 from urllib.parse import quote
@@ -24,6 +25,7 @@ from monitor.rationing import Access
 from pared.http.codings import accepted
 from pared.pipeline.work import RASTER_PICTURES
 from pared.portal.components import Components
+from pared.portal.download_question import when
 from pared.portal.gateway.routes import typed_url
 from pared.portal.gateway.sanitizing import DOWNLOAD
 from pared.portal.web import (
@@ -33,19 +35,20 @@ from pared.portal.web import (
     Owner,
     RunningProxy,
     as_http_error,
+    caller_of,
     foreign,
     render,
 )
 from pared.services.later import store
 from pared.services.later.download_queue import DownloadQueue
 from pared.services.later.proofs import KEEP, keeping_proof
-from pared.services.later.questions import when
 from pared.services.later.store import Item, Kind, LimitError, State
 from pared.services.later.visits import Offer, Offers, Order, Visit
 
 router = APIRouter(prefix="/later", include_in_schema=False)
 
 SANDBOX = f"sandbox allow-downloads; {POLICY}; frame-ancestors 'none'"
+DETOUR_SECONDS = 30
 _NOT_IN_FILE_NAMES = re.compile(r'[\s\\/:*?"<>|\x00-\x1f]+')
 
 
@@ -92,21 +95,20 @@ async def confirm_address(request: Request, url: str = "") -> Response:
 
 
 @router.post("/keep", dependencies=CHANGES)
-async def keep_address(
-    request: Request, proxy: RunningProxy, caller: CurrentCaller, owner: Owner, url: Typed = ""
-) -> Response:
-    preferences = await proxy.preferences.preferences(caller.user)
-    screen = Settings(width=preferences.width)
-    if not preferences.states_width:
-        screen = (await proxy.screens.of(caller.user, caller.address, request.headers)).fit(screen)
-    order = Order(Visit.of(_address(url), request.headers).anonymous(), None, screen.width, screen.density)
-    return await _add(proxy, owner, Offer(caller.user, order))
+async def keep_address(request: Request, proxy: RunningProxy, owner: Owner, url: Typed = "") -> Response:
+    return await _add(proxy, owner, await _without_cookies(request, proxy, _address(url)))
 
 
 @router.post("/keep-as-seen", dependencies=CHANGES)
-async def keep_as_seen(proxy: RunningProxy, client: CurrentClient, owner: Owner, url: Typed = "") -> Response:
-    """Sends the browser by way of the page's own address, where the proxy learns its cookies."""
+async def keep_as_seen(
+    request: Request, proxy: RunningProxy, client: CurrentClient, owner: Owner, url: Typed = ""
+) -> Response:
+    """Sends the browser by way of the page's own address, where the proxy learns its cookies.
+
+    A tunnel or a service worker may hide that request. The page is then fetched without them.
+    """
     url = _address(url)
+    await _add(proxy, owner, await _without_cookies(request, proxy, url), time.time() + DETOUR_SECONDS)
     target = action_url(url, KEEP + keeping_proof(proxy.secret, owner, host_of(url)))
     is_bridged = (await proxy.consents.preferences(client)).bridge
     return RedirectResponse(onto_bridge(target) if is_bridged else target, 303)
@@ -193,9 +195,20 @@ def _labels(item: Item, *, save: bool) -> dict[str, str]:
     return labels
 
 
-async def _add(proxy: Components, owner: str, offer: Offer) -> Response:
+async def _without_cookies(request: Request, proxy: Components, url: str) -> Offer:
+    """An offer to keep a page for the browser and the screen that sent this request to the portal."""
+    caller = await caller_of(request)
+    preferences = await proxy.preferences.preferences(caller.user)
+    screen = Settings(width=preferences.width)
+    if not preferences.states_width:
+        screen = (await proxy.screens.of(caller.user, caller.address, request.headers)).fit(screen)
+    visit = Visit.of(url, request.headers).anonymous()
+    return Offer(caller.user, Order(visit, None, screen.width, screen.density))
+
+
+async def _add(proxy: Components, owner: str, offer: Offer, due: float = 0) -> Response:
     with as_http_error(422, LimitError):
-        await proxy.database.run(store.add, owner, offer)
+        await proxy.database.run(store.add, owner, offer, due=due)
     return RedirectResponse("/later", 303)
 
 

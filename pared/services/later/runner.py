@@ -9,14 +9,13 @@ from contextlib import suppress
 from sqlalchemy.exc import SQLAlchemyError
 
 from monitor.rationing import Access
-from pared.http.notices import notice_for
 from pared.link import near_end
 from pared.net.client import FETCH_ERRORS, describe_failure
 from pared.pipeline.workers import BusyError, WorkError
 from pared.portal.components import Components
 from pared.services.later import store
 from pared.services.later.download_queue import DownloadQueue
-from pared.services.later.fetching import GiveUpError, TryAgainError, is_outage
+from pared.services.later.fetching import GiveUpError, TryAgainError, explain, is_outage
 from pared.services.later.page_keeper import PageKeeper
 from pared.services.later.store import Item, Kind, State
 
@@ -115,7 +114,7 @@ def _explained(error: Exception) -> tuple[str, bool]:
         return "The proxy's disk is full.", False
     if isinstance(error, FETCH_ERRORS):
         failure = describe_failure(error)
-        return f"{notice_for(failure).title}.", is_outage(failure)
+        return f"{explain(failure).title}.", is_outage(failure)
     if not isinstance(error, ValueError):
         log.error("fetching for later failed: %s", type(error).__name__)
         log.debug("in detail", exc_info=error)

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Text, delete, func, or_, select, update
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Text, and_, delete, func, or_, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from monitor.units import format_size
@@ -236,4 +236,6 @@ def export_owned(session: Session, owner: str) -> list[dict[str, Any]]:
 
 
 def erase_owned(session: Session, owner: str) -> None:
-    session.execute(delete(Item).filter_by(owner=owner))
+    """For an address, these are the pages from an outage that no device has claimed."""
+    is_unclaimed = and_(Item.payer == owner, Item.owner.startswith(UNCLAIMED))
+    session.execute(delete(Item).where(or_(Item.owner == owner, is_unclaimed)))

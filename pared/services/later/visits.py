@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 from urllib.parse import quote
 
+from pared.pipeline.remote_files import RemoteFile
 from pared.storage.ttl_store import SharedTtlStore
 
 OFFER_SECONDS = 3600
@@ -56,13 +57,6 @@ class Order:
     @property
     def visits(self) -> tuple[Visit, ...]:
         return (self.visit, self.start) if self.start else (self.visit,)
-
-
-@dataclass(frozen=True, slots=True)
-class RemoteFile:
-    name: str
-    size: int
-    media_type: str
 
 
 @dataclass(frozen=True, slots=True)

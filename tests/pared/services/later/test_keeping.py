@@ -80,9 +80,10 @@ def test_a_page_from_an_outage_is_fetched_once_its_site_is_back(server, origin):
     assert errors["/left"].status_code == 502 and "will fetch this page" in errors["/left"].text
     assert "will fetch" not in errors["/logout"].text + unwilling.get(f"{site}/unwanted").text
     assert link(errors["/logout"], "Fetch it for me")
-    assert "later" not in server.client().get(f"{site}/program").text.partition("<small>")[0].replace(
-        "again later", ""
-    )
+    assert 'href="http://pared' not in server.client().get(f"{site}/program").text
+    erasing = browser_of(server)
+    erasing.get(f"{site}/erased")
+    erasing.post(f"{PORTAL}/preferences/erase", data={"sure": "yes"})
     assert "/claimed" in browser.get(link(errors["/claimed"], "For later")).text
     assert "/left" not in browser_of(server, address=browser.address).get(f"{PORTAL}/later").text
     with Origin(address=("127.0.0.1", port)) as returned:

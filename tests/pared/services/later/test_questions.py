@@ -4,8 +4,9 @@ from datetime import datetime
 
 import pytest
 
-from pared.services.later.fetching import file_of
-from pared.services.later.questions import is_large, when
+from pared.link.connection import FIRST_WINDOW
+from pared.pipeline.remote_files import file_of
+from pared.portal.download_question import is_large, when
 from tests.downloads import FILE, NAVIGATION, PORTAL, REPORT, link, ranged
 
 
@@ -62,7 +63,7 @@ def test_nobody_is_asked_without_a_plan_or_an_allowance(pared, origin):
 def test_in_a_pair_neither_the_question_nor_the_text_brings_the_file_across(pair, origin):
     browser, url = pair.client(headers=NAVIGATION), origin.add(ranged(REPORT, "application/pdf"))
     question, cost = pair.cost(lambda: browser.get(url))
-    assert cost < 300_000
+    assert cost < 3 * FIRST_WINDOW
     text, cost = pair.cost(lambda: browser.get(link(question, "Read it as text")))
     assert "Tides on day 10." in text.text and cost < 3000
     assert "Tides on day 11." in browser.get(link(text, "Next")).text
@@ -130,3 +131,14 @@ def test_the_wait_is_put_in_words():
 )
 def test_a_files_name(header, name):
     assert file_of("http://site.test/files/a%20b.zip?x=1", {"content-disposition": header}).name == name
+
+
+def test_a_link_whose_uses_may_be_counted_is_used_once(server, origin):
+    url = origin.add(ranged(FILE)) + "?order=7&key=a1"
+    assert server.client(headers=NAVIGATION).get(url).content == FILE and len(origin.asked(url)) == 1
+
+
+def test_the_gateway_asks_too(server, origin):
+    portal = server.portal(follow_redirects=True, headers=NAVIGATION)
+    question = portal.get("/go", params={"url": origin.add(ranged(FILE))})
+    assert question.status_code == 409 and portal.get(link(question, "Download 12 MB")).content == FILE

@@ -106,3 +106,20 @@ def test_limits_hold_for_an_address_whatever_its_cookie(tmp_path):
     with pytest.raises(store.LimitError):
         add(99, 1)
     database.close()
+
+
+def test_beyond_the_link_the_device_waits_for_the_unbilled_hours(server, origin):
+    operator, browser = server.operator(), server.client(headers=NAVIGATION)
+    operator.patch("/api/admin/limits", json={"unbilled_hours": hours(2), "daily_allowance": "1MB"})
+    try:
+        question = browser.get(url := origin.add(ranged(FILE)))
+        assert (
+            "not enough" in question.text and not link(question, "Download") and not link(question, "Queue")
+        )
+        waiting = browser.get(link(question, "Wait for the unbilled hours"))
+        assert waiting.headers["refresh"] == "900" and "in 2 hours" in waiting.text
+        operator.patch("/api/admin/limits", json={"unbilled_hours": hours(-1)})
+        assert browser.get(waiting.url).headers["refresh"] == f"0; url={url}?pared-action=download"
+        assert browser.get(url).content == FILE
+    finally:
+        operator.patch("/api/admin/limits", json={"unbilled_hours": "", "daily_allowance": None})

@@ -11,7 +11,7 @@ from extractors.dom.actions import action_url
 from extractors.views.pdf.parts import DOWNLOAD, FIRST, PDF
 from monitor.units import format_size
 from pared.http.notices import Notice
-from pared.services.later.visits import RemoteFile
+from pared.pipeline.remote_files import RemoteFile
 
 WAIT = "wait"
 """The action that starts a download once the unbilled hours have begun."""
