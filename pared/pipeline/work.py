@@ -53,7 +53,7 @@ def work_for(request: Request, status: int, response: Mapping[str, str]) -> Work
     if request.method == "HEAD" or (length or 0) > codings.LARGEST:
         return None
     if request.in_portal:
-        if status == 200 and wants_text(settings, media_type):
+        if status == 200 and wants_text(settings, media_type, length):
             return Work.PDF
         if media_type in (HTML, XHTML) or not (media_type or request.type is ResourceType.PICTURE):
             return None if "location" in response else Work.PAGE

@@ -72,7 +72,8 @@ async def erase_record(proxy: Components, client: Client, owner: str) -> None:
     await proxy.interception.forget(user)
     await proxy.screens.forget(user)
     await proxy.controls.save()
-    await proxy.database.run(proxy.erase_user_data, owner)
+    for each in {owner, user}:
+        await proxy.database.run(proxy.erase_user_data, each)
     await proxy.database.run(erase_stored, user, kept_from)
 
 
