@@ -59,6 +59,8 @@ class Sheet:
     """Each redirect, and then the sheet's own response."""
     personal: bool = False
     """Whether the browser may get another. It then stays linked, and only tells what the page hides."""
+    is_svg: bool = False
+    """Whether it is no stylesheet but a file of icons, which is fetched in the same way."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,7 @@ from proxy_addons.origin_tls import OriginTls
 from proxy_addons.pdf_pages import PdfPages
 from proxy_addons.preferences import ReadPreferences
 from proxy_addons.rationing import Rationing
+from proxy_addons.saved_styles import PackPages, StylesCookie
 from proxy_addons.shrinking import Shrinking
 from proxy_addons.site_index import HistoryCookie, MapHistory
 from proxy_addons.tls import ClientTls
@@ -52,6 +53,7 @@ def addons(
             BodyBudgeting(parts.budget),
             Caching(parts.pipeline.origins),
             Shrinking(parts.pipeline, decider),
+            PackPages(parts.pipeline.packer),
         ]
     return [
         # Admit. These fill `flow.sender`; nothing is looked up for a client that may not come in.
@@ -62,6 +64,7 @@ def addons(
         # Decide. All but the last restore the request that the origin is to get; after that it is fixed.
         Bridge(parts.interception, parts.ttl_store),
         HistoryCookie(parts.secret),
+        StylesCookie(),
         ReadAction(),
         GoingOn(parts),
         Deciding(decider, parts.screens),

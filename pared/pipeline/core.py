@@ -27,6 +27,7 @@ from pared.pipeline import labels, tasks
 from pared.pipeline.layout_probe import LayoutProbe
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.overload import OverloadDetector
+from pared.pipeline.page_packing import PagePacker
 from pared.pipeline.pdf_task import rewrite_pdf
 from pared.pipeline.prerender import Prerenderer
 from pared.pipeline.result_cache import ResultCache, fingerprint
@@ -61,6 +62,7 @@ class Pipeline:
         self.pages = Workers(max(2, cores), preload=("extractors.rewrite",))
         self.others = Workers(cores, preload=("extractors.images.shrink",), niceness=3)
         self.origins, self._results = OriginCache(cache), ResultCache(cache)
+        self.packer = PagePacker(self.pages, cache)
         self._ads, self._vocabularies, self._overload = ads, vocabularies, OverloadDetector(cores)
         self._layouts = LayoutProbe(browser, self.origins, self._results, ads)
         self._prerenderer = Prerenderer(browser, self.pages, ads)
