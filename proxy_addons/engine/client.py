@@ -46,6 +46,8 @@ class ClientConnection(connection.Client):
     """Whether the far end speaks TLS with its origin, so that this end must not."""
     broken: frozenset[str] = frozenset()
     """The ids of its connections to origins that ended in a reset or a fatal alert."""
+    cut_off: frozenset[str] = frozenset()
+    """The ids of those that were still sending a body when it was given up."""
     unframed: bool = False
     """Whether it is being sent a body that only the connection's end delimits."""
     http_layers: tuple[HttpLayer, ...] = ()

@@ -287,6 +287,11 @@ class Stream(core.HttpStream):
     ) -> Commands:
         if self.flow.delivery.linked and isinstance(event, core.RequestProtocolError):
             self.client_state = self.state_errored  # There is no origin's connection to tell.
+        if (
+            isinstance(event, core.RequestProtocolError)
+            and self.server_state == self.state_stream_response_body
+        ):
+            self._note_cut_off()
         if self._ended and isinstance(event, core.ResponseProtocolError):
             return  # A broken answer is followed by the end of its connection.
         unanswered = self.server_state in (
@@ -430,6 +435,7 @@ class Stream(core.HttpStream):
         if may_go_on is None or may_go_on(size):
             return False
         if self.context.server.connected and not self.flow.delivery.linked:
+            self._note_cut_off()
             yield from self._hang_up()
         error = core.ResponseProtocolError(self.stream_id, "no data is left", core.ErrorCode.CANCEL)
         yield from super().handle_protocol_error(error)
@@ -443,6 +449,11 @@ class Stream(core.HttpStream):
         yield from self.start_response_stream()
         yield from self.state_stream_response_body(core.ResponseData(self.stream_id, held))
         yield BodyReleasedHook(self.flow)
+
+    def _note_cut_off(self) -> None:
+        """HTTP/2 gives up one stream, and its connection goes on counting what arrives."""
+        if self.context.server.alpn != b"h2":
+            self.flow.client.cut_off |= {self.context.server.id}
 
     def _hang_up(self) -> Commands:
         cancel = core.RequestProtocolError(self.stream_id, "not wanted", core.ErrorCode.CANCEL)

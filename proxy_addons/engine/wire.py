@@ -197,7 +197,9 @@ class Wire(asyncio.BufferedProtocol):
         self._settles_soon = False
         if self._packets is None or self._side is None:
             return
-        self._governor.books.add(self._client.user, self._side, self._packets.correction(is_last=is_last))
+        is_cut_off = is_last and self._connection.id in self._client.cut_off
+        correction = self._packets.correction(is_last=is_last, is_cut_off=is_cut_off)
+        self._governor.books.add(self._client.user, self._side, correction)
         if tunnel := self._tunnel:
             tunnel.crossed(self._packets.counted - self._settled)
         self._settled = self._packets.counted

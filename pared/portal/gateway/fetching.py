@@ -9,12 +9,14 @@ import httpx
 
 from extractors.dom.addresses import host_of, site_of
 from pared.http.fields import encoded, stated_length
+from pared.http.notices import Notice
 from pared.http.resource_types import ResourceType
 from pared.http.traffic_kinds import Kind, kind_of_response
 from pared.net.client import LARGEST
 from pared.pipeline.messages import Request, Response
-from pared.portal.admittance import Admittance, Refusal
+from pared.portal.admittance import Admittance
 from pared.portal.components import Components
+from pared.portal.gateway.asking import question_about
 from pared.storage.ttl_store import SharedTtlStore
 
 SECONDS = 60
@@ -25,9 +27,10 @@ MOST_COOKIES, LARGEST_COOKIE = 50, 4096
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
-class RefusedError(Exception):
-    def __init__(self, refusal: Refusal) -> None:
-        self.refusal = refusal
+class NotFetchedError(Exception):
+    def __init__(self, notice: Notice) -> None:
+        """`notice` refuses the file, or asks the user about it."""
+        self.notice = notice
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,15 +66,18 @@ class Visit:
         return "gateway-cookies", self.owner, site_of(host_of(url))
 
 
-async def fetch(proxy: Components, visit: Visit, wanted: Request, form: bytes) -> tuple[str, Response | None]:
-    """The address at the end of any redirects, and its whole response. Raises `RefusedError`.
+async def fetch(
+    proxy: Components, visit: Visit, wanted: Request, form: bytes, asks_at: str
+) -> tuple[str, Response | None]:
+    """The address at the end of any redirects, and its whole response. Raises `NotFetchedError`.
 
     There is no response if a redirect names a place in a page, since only the browser can go there.
+    With `asks_at`, which begins the gateway's links, a large download is asked about first.
     """
 
     def admit(kind: Kind, length: int) -> None:
         if refusal := Admittance(proxy.controls).of_body(wanted.user, kind, length):
-            raise RefusedError(refusal)
+            raise NotFetchedError(refusal.notice)
 
     admit(Kind.PAGES, 0)
     async with asyncio.timeout(SECONDS):
@@ -83,6 +89,9 @@ async def fetch(proxy: Components, visit: Visit, wanted: Request, form: bytes) -
                 if response.status not in _REDIRECTS or "location" not in response.headers:
                     if response.rest:
                         admit(kind_of(wanted.url, response), stated_length(response.headers) or 0)
+                        sent = replace(wanted, headers=headers)
+                        if asks_at and (asked := await question_about(proxy, sent, response, asks_at)):
+                            raise NotFetchedError(asked)
                     return wanted.url, await response.whole(LARGEST)
             url = urljoin(wanted.url, response.headers["location"])
             if response.status not in (307, 308):

@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
+from markupsafe import Markup
 
 from extractors.document import HTML, short_key
 from extractors.dom.actions import split_action
@@ -25,14 +26,15 @@ from monitor.policy import Side
 from pared.http import notices
 from pared.http.bodies import Body
 from pared.http.codings import accepted, best_coding
-from pared.http.file_names import saved_name
 from pared.http.resource_types import ResourceType
 from pared.net.client import FETCH_ERRORS, USER_AGENT, describe_failure
 from pared.pipeline import messages
+from pared.pipeline.remote_files import file_of
 from pared.pipeline.workers import WorkError
 from pared.portal.caller import Caller
 from pared.portal.components import Components
-from pared.portal.gateway.fetching import RefusedError, Visit, fetch, kind_of
+from pared.portal.download_question import is_navigation
+from pared.portal.gateway.fetching import NotFetchedError, Visit, fetch, kind_of
 from pared.portal.gateway.modes import OWN, Mode, mode_choices
 from pared.portal.gateway.sanitizing import DOWNLOAD, SVG, made_safe
 from pared.portal.pdf_text import text_saves
@@ -51,7 +53,7 @@ from pared.users.open_pages import SHOWN_SECONDS
 from pared.users.prefs_header import applied_header
 from pared.users.typed_urls import is_guessed_https
 from pared.users.typed_urls import typed_url as typed_url
-from pared_i18n.messages import Message
+from pared_i18n.messages import Message, translate
 
 router = APIRouter(prefix="/go", include_in_schema=False)
 
@@ -104,18 +106,18 @@ async def browse(
     wanted, reason = await _wanted(request, proxy, caller, mode, url, part)
     if is_inline and "ads" in wanted.settings.filters and proxy.blocker.blocks(url, "", ResourceType.PICTURE):
         return Response(status_code=403)
+    may_ask = part != pdf.DOWNLOAD and is_navigation(request.method, request.headers)
     try:
-        url, got = await fetch(proxy, Visit(proxy.ttl_store, owner), wanted, search or b"")
+        visit, prefix = Visit(proxy.ttl_store, owner), f"/go/{mode}"
+        url, got = await fetch(proxy, visit, wanted, search or b"", prefix if may_ask else "")
         if got is None:
-            return RedirectResponse(gate_path(f"/go/{mode}", url) or "/go", 303)
+            return RedirectResponse(gate_path(prefix, url) or "/go", 303)
         if got.failure and part != PICTURE:
             return _form(request, proxy, mode, url, notices.NOT_SHOWN)
         bar = _bar(request, proxy, mode, wanted.settings, url, got.status, reason)
-        body = await _made_safe(
-            request, proxy, wanted, got, url, f"/go/{mode}", _ticket(proxy, caller, owner), bar
-        )
-    except RefusedError as refused:
-        return _form(request, proxy, mode, url, refused.refusal.notice)
+        body = await _made_safe(request, proxy, wanted, got, url, prefix, _ticket(proxy, caller, owner), bar)
+    except NotFetchedError as stop:
+        return _form(request, proxy, mode, url, stop.notice)
     except WorkError:
         return _form(request, proxy, mode, url, notices.NOT_SHOWN)
     except (*FETCH_ERRORS, ValueError) as error:
@@ -280,7 +282,7 @@ def _answer(url: str, got: messages.Response, body: Body, level: Level) -> Respo
     response.headers["x-robots-tag"] = "noindex, nofollow"
     response.headers["pared-applied"] = applied_header(level.value)
     if body.media_type == DOWNLOAD:
-        name = quote(saved_name(url, got.headers), safe="")
+        name = quote(file_of(url, got.headers).name, safe="")
         response.headers["content-disposition"] = f"attachment; filename*=UTF-8''{name}"
     return response
 
@@ -303,6 +305,7 @@ def _form(
         mode=str(mode),
         modes=_choices(proxy, mode),
         notice=notice,
+        advice=Markup(translate(notice.advice, language_of(request)) if notice else ""),
         detail=detail,
         plain=_without_https(mode, url, notice),
         may_pass=notice in _PASSING,
