@@ -1,91 +1,175 @@
-"""Answers from the shared cache of origins' responses, and fills it."""
+"""Drives the cache's `Exchange` from mitmproxy's hooks. Its logic is in `pared/pipeline/caching/`."""
 
-from dataclasses import dataclass
+import asyncio
+from collections.abc import AsyncGenerator, Callable
+from dataclasses import dataclass, replace
 
-from mitmproxy import http
+from extractors.document import HTML
+from monitor.governor import Governor, Side
+from pared.http.cache_rules import STORED_AT, UNFRAMED
+from pared.http.codings import LARGEST
+from pared.http.fields import FRAMING, stated_length
+from pared.http.notices import notice_of
+from pared.http.origin_cache import OriginCache
+from pared.net.client import FETCH_ERRORS, describe_failure
+from pared.pipeline.caching.exchange import Exchange, HttpCache
+from pared.pipeline.fetcher import Fetcher
+from pared.pipeline.messages import Response
+from pared.pipeline.work import work_for
+from proxy_addons.engine.client import ClientConnection
+from proxy_addons.engine.streams import Piece
+from proxy_addons.fetched import give, has_room, onward
+from proxy_addons.flow import Flow, drop_headers, fields_of
 
-from extractors.levels import Level
-from pared.http.codings import accepted
-from pared.http.fields import encoded
-from pared.http.origin_cache import OriginCache, Stored
-from proxy_addons.flow import Flow, plain_headers
-
-_STALE, _MISADDRESSED = "stale", "misaddressed"
-_CONDITIONS = ("if-none-match", "if-modified-since", "if-match", "if-unmodified-since", "if-range")
+PACED_PIECE = 16_000
+_OPEN = "cache"
+_VALIDATING = frozenset({"if-none-match", "if-modified-since"})
 
 
-@dataclass
+@dataclass(eq=False)
+class _Open:
+    """What the cache has under way for one flow."""
+
+    exchange: Exchange
+    pieces: AsyncGenerator[bytes] | None = None
+    """A stored body that streams."""
+    reading: asyncio.Future[bytes | None] | None = None
+    closing: asyncio.Future[None] | None = None
+    unsent: bytes = b""
+    paced: int = 0
+    """How many of the bytes that were fetched to fill its gaps have been paced."""
+
+    def close(self) -> None:
+        self.exchange.close()
+        if self.reading and not self.reading.done():
+            self.reading.cancel()
+        elif self.pieces:
+            self.closing = asyncio.ensure_future(self.pieces.aclose())
+        self.pieces = None
+
+
 class Caching:
-    """Only bodies that are held for extraction are stored, so that caching never delays a first byte."""
-
-    cache: OriginCache
+    def __init__(
+        self,
+        origins: OriginCache,
+        fetcher: Fetcher,
+        governor: Governor,
+        is_stopped: Callable[[Flow], bool],
+    ) -> None:
+        """A request that `is_stopped` may not go out. It gets what is stored, or is left to others."""
+        self._cache = HttpCache(origins, fetcher.fetch)
+        self._governor, self._is_stopped = governor, is_stopped
+        self._open: dict[str, set[_Open]] = {}
+        """By client connection, so that no claim outlasts it."""
 
     async def requestheaders(self, flow: Flow) -> None:
-        request = flow.request
-        if flow.client.redirect and _is_shared(flow):
-            flow.metadata[_MISADDRESSED] = not await flow.client.redirect.is_address_of(request.host)
-        if not _is_shared(flow) or any(map(request.headers.get, _CONDITIONS)):
+        if not flow.wanted.url or not await _goes_where_it_says(flow):
             return
-        codings = accepted(flow.sent_headers.get("accept-encoding", ""))
-        stored = await self.cache.find(flow.wanted.url, flow.sent_headers, codings)
-        if stored is None or not flow.delivery.may_hold(len(stored.body)):
+        request, named = onward(flow), flow.sent_headers.get("if-none-match", "")
+        if "transfer-encoding" in flow.sent_headers and request.method == "GET":
             return
-        if stored.is_fresh(flow.sent_headers):
-            _answer(flow, stored)
-        else:
-            flow.metadata[_STALE] = stored
-            request.headers.update(stored.conditions)
-
-    async def responseheaders(self, flow: Flow) -> None:
-        response = flow.response
-        assert response
-        if (
-            flow.request.method not in ("GET", "HEAD", "OPTIONS")
-            and response.status_code < 400
-            and flow.wanted.url
-        ):
-            await self.cache.forget(flow.wanted.url)
-        elif _STALE in flow.metadata and response.status_code == 304:
-            cookies = response.headers.get_all("set-cookie")
-            stored = flow.metadata[_STALE] = flow.metadata[_STALE].confirmed(plain_headers(response.headers))
-            _answer(flow, stored)
-            assert flow.response
-            flow.response.headers.set_all("set-cookie", cookies)
-            await self.cache.keep(
-                flow.wanted.url, flow.sent_headers, stored.status, stored.headers, stored.body
-            )
-
-    async def response(self, flow: Flow) -> None:
-        response = flow.response
-        assert response
-        if flow.delivery.answered or response.raw_content is None:
+        state = flow.metadata[_OPEN] = _Open(Exchange(self._cache, request, flow.sender.user, named))
+        exchange = state.exchange
+        stored = await (exchange.offline() if self._is_stopped(flow) else exchange.lookup())
+        if not flow.client.connected:
+            state.close()
             return
-        if flow.delivery.from_cache:
-            if stored := flow.metadata.get(_STALE):
-                response.raw_content = stored.body  # mitmproxy has put the 304's empty body here.
-        elif flow.delivery.hold and _is_shared(flow) and not flow.delivery.may_be_cut:
-            headers = plain_headers(response.headers)
-            for name in ("transfer-encoding", "connection"):
-                headers.pop(name, None)
-            await self.cache.keep(
-                flow.wanted.url, flow.sent_headers, response.status_code, headers, response.raw_content
-            )
+        self._open.setdefault(flow.client.id, set()).add(state)
+        if stored:
+            await self._give(flow, state, stored)
+            return
+        flow.delivery.is_cached = True
+        if exchange.conditions:
+            drop_headers(flow.request.headers, _VALIDATING)
+            flow.request.headers.update(exchange.conditions)
+
+    async def origin_answered(self, flow: Flow) -> None:
+        state: _Open = flow.metadata[_OPEN]
+        exchange, delivery = state.exchange, flow.delivery
+        stored = await (exchange.failed(flow.error.msg) if flow.error else exchange.answered(_head_of(flow)))
+        if stored:
+            flow.error, delivery.record, delivery.answered, delivery.is_cached = None, None, False, False
+            await self._give(flow, state, stored)
+        elif not flow.client.connected:
+            state.close()
+        elif exchange.recording and not flow.error:
+            delivery.record = exchange.recording.add
+            flow.client.recordings |= {exchange.recording}
+
+    def response(self, flow: Flow) -> None:
+        state: _Open | None = flow.metadata.get(_OPEN)
+        if state and state.exchange.recording and flow.delivery.record:
+            if not (flow.delivery.answered or flow.delivery.may_be_cut):
+                state.exchange.recording.finish()
+            state.exchange.close()
+
+    async def next_piece(self, piece: Piece) -> None:
+        flow = piece.flow
+        state: _Open = flow.metadata[_OPEN]
+        if not await has_room(piece) or state.pieces is None:
+            piece.has_failed = True
+            return
+        if not state.unsent:
+            reading = state.reading = asyncio.ensure_future(anext(state.pieces, None))
+            await asyncio.wait([reading])
+            if reading.cancelled() or reading.exception():
+                piece.has_failed = True
+                if not (reading.cancelled() or isinstance(reading.exception(), (*FETCH_ERRORS, ValueError))):
+                    reading.result()
+                return
+            piece.is_last, state.unsent = reading.result() is None, reading.result() or b""
+        is_counted = self._governor.policy.side is Side.CLIENT
+        size = PACED_PIECE if is_counted and flow.delivery.paced else len(state.unsent)
+        piece.data, state.unsent = state.unsent[:size], state.unsent[size:]
+        fetched = state.exchange.copy.fetched if state.exchange.copy else 0
+        piece.has_failed = fetched > state.paced and self._is_stopped(flow)
+        due, state.paced = len(piece.data) if is_counted else fetched - state.paced, fetched
+        if due and flow.delivery.paced:
+            await self._governor.pace(flow.sender.user, due, lambda: not flow.is_abandoned)
+
+    def flow_ended(self, flow: Flow) -> None:
+        if state := flow.metadata.get(_OPEN):
+            state.close()
+            self._open.get(flow.client.id, set()).discard(state)
+            flow.client.recordings -= {state.exchange.recording}
+
+    flow_abandoned = flow_ended
+
+    def client_disconnected(self, client: ClientConnection) -> None:
+        for state in self._open.pop(client.id, ()):
+            state.close()
+
+    async def _give(self, flow: Flow, state: _Open, stored: Response) -> None:
+        """A large body is read whole only if work will be done on it."""
+        length, wanted = stated_length(stored.headers) or 0, flow.wanted
+        gets_a_date = STORED_AT in stored.headers and stored.content.media_type == HTML and length <= LARGEST
+        has_work = gets_a_date or work_for(wanted, stored.status, stored.headers) is not None
+        if stored.rest and length and has_work and flow.delivery.may_hold(length):
+            try:
+                stored = await stored.whole(length)
+            except (*FETCH_ERRORS, ValueError) as error:
+                flow.notify(notice_of(error), f"{flow.request.host}: {describe_failure(error)}")
+                return
+        if isinstance(stored.rest, AsyncGenerator):
+            state.pieces = stored.rest
+        give(flow, stored)
 
 
-def _is_shared(flow: Flow) -> bool:
+async def _goes_where_it_says(flow: Flow) -> bool:
     """A request that names one host and is sent to another could plant a response for everyone."""
     request = flow.request
-    if flow.metadata.get(_MISADDRESSED):
-        return False
     named = flow.wanted.url.partition("//")[2].partition("/")[0].lower()
     honest = named in (request.host.lower(), f"{request.host.lower()}:{request.port}")
     default_port = ":" in named or request.port == (443 if request.scheme == "https" else 80)
-    wanted = flow.wanted.settings.level is not Level.OFF and "content-length" not in flow.sent_headers
-    return request.method == "GET" and honest and default_port and wanted
+    redirect = flow.client.redirect
+    return honest and default_port and (not redirect or await redirect.is_address_of(request.host))
 
 
-def _answer(flow: Flow, stored: Stored) -> None:
-    flow.response = http.Response.make(stored.status, b"", encoded(stored.headers_now.items()))
-    flow.response.raw_content = stored.body
-    flow.response.headers["content-length"] = str(len(stored.body))
-    flow.delivery.from_cache = True
+def _head_of(flow: Flow) -> Response:
+    """Over TLS, the end of a body without a length is confirmed by an alert. Over plain HTTP/1 by nothing."""
+    assert flow.response
+    head = Response(flow.response.status_code, fields_of(flow.response.headers))
+    is_framed = (
+        flow.request.scheme == "https" or head.status in (204, 304) or not FRAMING.isdisjoint(head.headers)
+    )
+    return head if is_framed else replace(head, fields=(*head.fields, (UNFRAMED, "?1")))

@@ -1,28 +1,26 @@
 """At a near end: has each request fetched by the link's `Fetcher`, in place of a connection to its origin."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 
 from mitmproxy import flow as mitmproxy_flow
-from mitmproxy import http
 
 from monitor.governor import Governor
 from pared.http.notices import notice_for
+from pared.link.fetcher import LinkFetcher
 from pared.net.client import FETCH_ERRORS, NEEDS_BROWSER, describe_failure
 from pared.pipeline.decider import Decider
 from pared.pipeline.fetcher import Content, Fetcher
 from pared.pipeline.messages import Request, Response
 from proxy_addons.engine.streams import Piece
-from proxy_addons.flow import Flow, headers_of, plain_headers
+from proxy_addons.fetched import give, has_room, onward
+from proxy_addons.flow import Flow, plain_headers
 from proxy_addons.origin_tls import OriginTls
 from proxy_addons.shrinking import is_paced, note_result
 
-LAGGING = 500_000
-"""Bytes that may wait for a client before its response is no longer read."""
-POLL = 0.02
 _FETCH = "fetch"
-_NOT_SENT_ON = ("host", "via", "connection", "te", "transfer-encoding", "expect")
 
 
 @dataclass
@@ -34,11 +32,8 @@ class _Fetch:
     upload: asyncio.Queue[bytes] = field(default_factory=asyncio.Queue)
     response: Response | None = None
 
-    def start(self, fetcher: Fetcher, request: Request, content: Content | None) -> None:
-        """Without `content`, the request's body comes through `upload`."""
-        self.task = asyncio.create_task(
-            self._run(fetcher, request, self._uploaded() if content is None else content)
-        )
+    def start(self, fetching: AbstractAsyncContextManager[Response]) -> None:
+        self.task = asyncio.create_task(self._run(fetching))
         self.task.add_done_callback(self._ended)
 
     async def next(self) -> Response | bytes | Exception | None:
@@ -57,8 +52,8 @@ class _Fetch:
     def __post_init__(self) -> None:
         self._answered = asyncio.get_running_loop().create_future()
 
-    async def _run(self, fetcher: Fetcher, request: Request, content: Content) -> None:
-        async with fetcher.fetch(request, content) as response:
+    async def _run(self, fetching: AbstractAsyncContextManager[Response]) -> None:
+        async with fetching as response:
             self.arrived.put_nowait(response)
             self._answered.set_result(None)
             if response.rest:
@@ -66,7 +61,7 @@ class _Fetch:
                     await self.arrived.join()
                     self.arrived.put_nowait(piece)
 
-    async def _uploaded(self) -> AsyncIterator[bytes]:
+    async def uploaded(self) -> AsyncIterator[bytes]:
         while piece := await self.upload.get():
             self.upload.task_done()
             yield piece
@@ -83,10 +78,18 @@ class Linking:
     decider: Decider
     governor: Governor
     origin_tls: OriginTls
+    is_stopped: Callable[[Flow], bool]
+    """Whether a request may not use the link. It then gets what is stored, or is left to other addons."""
 
-    def requestheaders(self, flow: Flow) -> None:
+    async def requestheaders(self, flow: Flow) -> None:
         """A WebSocket is no request and response. It crosses as a tunnel whose TLS the far end speaks."""
         flow.delivery.linked = not flow.sender.for_portal and "upgrade" not in flow.request.headers
+        if not (flow.delivery.linked and isinstance(self.fetcher, LinkFetcher) and self.is_stopped(flow)):
+            return
+        if stored := await self.fetcher.offline(_request_of(flow)):
+            flow.metadata[_FETCH] = _Fetch()
+            flow.metadata[_FETCH].start(nullcontext(stored))
+            await self._answer(flow)
 
     async def upload_piece(self, piece: Piece) -> None:
         await self._fetch_of(piece.flow, None).send(piece.data)
@@ -96,15 +99,16 @@ class Linking:
             return
         if _FETCH in flow.metadata:
             await self._fetch_of(flow, None).send(b"")
+        await self._answer(flow)
+
+    async def _answer(self, flow: Flow) -> None:
         fetch = self._fetch_of(flow, flow.request.raw_content or b"")
         got = await fetch.next()
         if isinstance(got, Response):
-            fetch.response, flow.delivery.streams_from_link = got, got.rest is not None
-            flow.response = http.Response.make(got.status)
-            flow.response.headers, flow.response.raw_content = (
-                headers_of(got.fields),
-                None if got.rest else got.body,
-            )
+            fetch.response = got
+            give(flow, got)
+            if flow.delivery.from_cache:
+                flow.delivery.crossed = 0
             return
         failure = (
             describe_failure(got) if isinstance(got, (*FETCH_ERRORS, ValueError)) else "the proxy failed"
@@ -121,7 +125,8 @@ class Linking:
         if flow.delivery.answered or flow.sender.for_portal:
             return
         headers = plain_headers(flow.response.headers)
-        flow.delivery.paced = flow.response.raw_content is None and is_paced(flow, headers)
+        is_crossing = flow.response.raw_content is None and not flow.delivery.from_cache
+        flow.delivery.paced = is_crossing and is_paced(flow, headers)
         self.decider.opened(flow.decision, flow.sender.stored_preferences, headers)
 
     def response(self, flow: Flow) -> None:
@@ -132,10 +137,8 @@ class Linking:
 
     async def next_piece(self, piece: Piece) -> None:
         flow, fetch = piece.flow, self._fetch_of(piece.flow, None)
-        while piece.backlog() > LAGGING and not fetch.task.cancelled():
-            if flow.is_abandoned:
-                return
-            await asyncio.sleep(POLL)
+        if not await has_room(piece):
+            return
         got = await fetch.next()
         piece.data, piece.is_last = got if isinstance(got, bytes) else b"", got is None
         piece.has_failed = isinstance(got, Exception)
@@ -149,15 +152,17 @@ class Linking:
     flow_ended = flow_abandoned
 
     def _fetch_of(self, flow: Flow, content: Content | None) -> _Fetch:
-        if _FETCH not in flow.metadata:
-            headers, wanted = plain_headers(flow.request.headers), flow.wanted
-            for name in _NOT_SENT_ON:
-                headers.pop(name, None)
-            if accept := wanted.headers.get("accept"):
-                headers["accept"] = accept
-            # The address is the one that was connected to, whatever the request's `Host` claims.
-            url = f"{flow.request.scheme}://{flow.authority}{flow.request.path}"
-            flow.metadata[_FETCH] = _Fetch()
-            flow.metadata[_FETCH].start(self.fetcher, replace(wanted, url=url, headers=headers), content)
-        fetch: _Fetch = flow.metadata[_FETCH]
+        """Without `content`, the request's body comes through `upload`."""
+        fetch: _Fetch | None = flow.metadata.get(_FETCH)
+        if fetch is None:
+            fetch = flow.metadata[_FETCH] = _Fetch()
+            fetch.start(
+                self.fetcher.fetch(_request_of(flow), fetch.uploaded() if content is None else content)
+            )
         return fetch
+
+
+def _request_of(flow: Flow) -> Request:
+    request = onward(flow)
+    accept = flow.wanted.headers.get("accept")
+    return replace(request, headers={**request.headers, "accept": accept}) if accept else request

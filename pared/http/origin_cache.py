@@ -1,100 +1,103 @@
-"""Origins' responses, shared between users as far as `freshness` allows."""
+"""Origins' responses by address: those that all users share, and those that are kept for one."""
 
 import hashlib
 import json
-import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any
 
 from pared.http import cache_rules
 from pared.http.cache_rules import Headers
+from pared.http.stored import Credentials, Stored
 from pared.storage.cache import Cache
+from pared.storage.large_bodies import BLOCK, LargeBody
+from pared.storage.partitions import Partition
 
 VARIANTS = 4
-_VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
-_OF_THE_BODY = frozenset({"content-length", "content-encoding", "content-range", "transfer-encoding"})
-
-
-@dataclass(frozen=True, slots=True)
-class Stored:
-    status: int
-    headers: dict[str, str]
-    received: float
-    varied: dict[str, str]
-    """The values that the request had for the headers named in `Vary`."""
-    body: bytes
-
-    def is_fresh(self, request: Headers) -> bool:
-        return cache_rules.is_fresh(request, self.headers, self.received, time.time())
-
-    @property
-    def headers_now(self) -> dict[str, str]:
-        return self.headers | {"age": str(int(cache_rules.age(self.headers, self.received, time.time())))}
-
-    @property
-    def conditions(self) -> dict[str, str]:
-        """Request headers that ask the origin whether this is still current."""
-        return {asks: self.headers[name] for name, asks in _VALIDATORS.items() if name in self.headers}
-
-    def confirmed(self, by: Headers) -> "Stored":
-        """This response, with the headers of the 304 that confirmed it."""
-        old = {name: value for name, value in self.headers.items() if name not in ("age", "date")}
-        new = {name: value for name, value in by.items() if name not in _OF_THE_BODY}
-        return replace(self, headers=old | new, received=time.time())
+LARGEST_INLINE = BLOCK
+"""A body of up to this size is kept with its headers, in memory too."""
 
 
 class OriginCache:
-    def __init__(self, store: Cache) -> None:
-        self._store = store
+    def __init__(self, cache: Cache) -> None:
+        self.cache, self.shared = cache, Partition(cache)
+
+    async def partitions(self, user: str) -> list[Partition]:
+        """Those that a user's requests may be answered from."""
+        own = await Partition.of_user(self.cache, user)
+        return [own, self.shared] if own else [self.shared]
+
+    async def partition_for(self, stored: Stored, user: str) -> Partition | None:
+        is_shared = stored.credentials is None
+        return self.shared if is_shared else await Partition.of_user(self.cache, user, create=True)
+
+    async def variants(self, partition: Partition, url: str, *, latest: bool = False) -> list[Stored]:
+        """The newest comes first."""
+        kept = await partition.get(key_of(url), latest=latest)
+        if kept is None:
+            return []
+        start, variants = kept.index(b"\n") + 1, []
+        for *head, size in json.loads(kept[:start]):
+            variants.append(_parsed(head, kept[start : start + size]))
+            start += size
+        return variants
+
+    async def put(self, partition: Partition, url: str, stored: Stored) -> None:
+        others = [
+            each
+            for each in await self.variants(partition, url)
+            if (each.varied, each.coding, each.credentials)
+            != (stored.varied, stored.coding, stored.credentials)
+        ]
+        variants = [stored, *others][:VARIANTS]
+        index = json.dumps([[*_head(each), len(each.body)] for each in variants]).encode()
+        await partition.put(key_of(url), b"".join([index, b"\n", *(each.body for each in variants)]))
+
+    async def forget(self, url: str, user: str = "") -> None:
+        for partition in await self.partitions(user):
+            await partition.drop(key_of(url))
+
+    async def erase(self, user: str) -> None:
+        """Makes all that is kept for a user unreadable."""
+        if self.cache.keys:
+            await self.cache.keys.erase(user)
 
     async def find(self, url: str, request: Headers, codings: frozenset[str]) -> Stored | None:
-        """A response that suits the request, fresh or not, in one of the content `codings`."""
-        if "range" in request:
-            return None
-        for stored in await self._variants(url):
-            coding = stored.headers.get("content-encoding", "").lower()
-            if (not coding or coding in codings) and all(
-                request.get(k, "") == v for k, v in stored.varied.items()
-            ):
-                # A user who is logged in must not get the page of one who is not. Its pictures are the same.
-                static = stored.status == 200 and is_static(stored.headers.get("content-type", ""))
-                return stored if static or not cache_rules.has_credentials(request) else None
+        """For pared's own fetches: a whole shared response, fresh or not, in one of the content `codings`."""
+        for stored in await self.variants(self.shared, url):
+            if stored.matches(request, codings) and stored.speaks_for(request):
+                return await self._with_body(stored) if stored.large else stored
         return None
 
     async def keep(self, url: str, request: Headers, status: int, headers: Headers, body: bytes) -> None:
-        now = time.time()
-        if not cache_rules.may_store(status, request, headers, now):
-            return
-        # `find` checks the coding itself, which lets clients that word Accept-Encoding differently share.
-        varied = {
-            name: request.get(name, "")
-            for name in cache_rules.varies_on(headers)
-            if name != "accept-encoding"
-        }
-        others = [stored for stored in await self._variants(url) if stored.varied and stored.varied != varied]
-        variants = [Stored(status, dict(headers), now, varied, body), *others][:VARIANTS]
-        index = [[v.status, v.headers, v.received, v.varied, len(v.body)] for v in variants]
-        await self._store.put(
-            _key(url), b"".join([json.dumps(index).encode(), b"\n", *(v.body for v in variants)])
-        )
+        """Stores a whole response to one of pared's own fetches, if it may be shared."""
+        if status != 206 and cache_rules.may_store(status, request, headers):
+            stored = Stored.of(request, status, tuple(headers.items()))
+            if stored.credentials is None:
+                await self.put(self.shared, url, replace(stored, length=len(body), body=body))
 
-    async def forget(self, url: str) -> None:
-        await self._store.drop(_key(url))
-
-    async def _variants(self, url: str) -> list[Stored]:
-        kept = await self._store.get(_key(url))
-        if kept is None:
-            return []
-        start = kept.index(b"\n") + 1
-        variants = []
-        for status, headers, received, varied, length in json.loads(kept[:start]):
-            variants.append(Stored(status, headers, received, varied, kept[start : start + length]))
-            start += length
-        return variants
+    async def _with_body(self, stored: Stored) -> Stored | None:
+        large = LargeBody(self.shared, stored.large)
+        length = stored.length or await large.length()
+        if length is None or length > 32 * LARGEST_INLINE:
+            return None
+        try:
+            body = b"".join([piece async for piece in large.pieces(0, length, seconds=0)])
+        except OSError:
+            return None
+        return replace(stored, large="", length=length, body=body)
 
 
-def _key(url: str) -> str:
-    return "origin:" + hashlib.sha256(url.encode(errors="replace")).hexdigest()
+def key_of(url: str) -> str:
+    return "response:" + hashlib.sha256(url.encode(errors="replace")).hexdigest()
 
 
-def is_static(content_type: str) -> bool:
-    return any(word in content_type for word in ("image/", "font", "css", "javascript"))
+def _head(stored: Stored) -> list[object]:
+    about = [stored.received, stored.varied, stored.codings, stored.sets_cookie, stored.large, stored.length]
+    return [stored.status, stored.fields, stored.credentials, *about]
+
+
+def _parsed(head: list[Any], body: bytes) -> Stored:
+    status, fields, own, received, varied, codings, sets_cookie, large, length = head
+    credentials = Credentials.from_json(own)
+    fields = tuple(map(tuple, fields))
+    return Stored(status, fields, received, varied, codings, credentials, sets_cookie, large, length, body)

@@ -6,32 +6,38 @@ import hmac
 import secrets
 import time
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from cachetools import LRUCache, TTLCache
 
+from pared.http import cache_rules
 from pared.http.codings import accepted, zstd
 from pared.http.fields import Fields, stated_length
-from pared.http.resource_types import ResourceType
+from pared.http.resource_types import DOCUMENTS, ResourceType
 from pared.link import deltas, protocol
 from pared.link.connection import Connection, LinkLostError, Priority, Stream
 from pared.link.ledger import site_in
 from pared.link.near_cache import NearCache, suits
 from pared.link.near_end import CONNECT_SECONDS, NearEnd, State
 from pared.link.protocol import FarEndError, Head, Hints, Packing
-from pared.link.reuse import variant_of, varied
-from pared.net.client import FETCH_ERRORS, LinkDownError, LinkRefusedError
+from pared.link.reuse import varied
+from pared.net.client import FETCH_ERRORS, LinkDownError, LinkRefusedError, describe_failure
 from pared.net.destinations import RefusedError
+from pared.pipeline.caching.exchange import Exchange, HttpCache, is_outage
 from pared.pipeline.fetcher import Content, Fetcher
 from pared.pipeline.messages import Request, Response
+from pared.pipeline.variants import variant_of
+from pared.pipeline.work import work_for
 
 RETRY_WAIT = 3.0
 """Seconds that a request waits for the far end, when that is known to be away."""
 OUTAGE_SECONDS = 300
 """For how long a GET that was under way waits for the link to return."""
+DIRECT_SECONDS = 4
+"""For how long an origin is tried directly when the far end is away and a stored copy could be shown."""
 AHEAD_SECONDS = 60
 """For how long a file that was sent ahead waits for its request."""
 LARGEST_PIECE = 262_144
@@ -49,6 +55,7 @@ class _Arrived:
 class LinkFetcher:
     def __init__(self, near_end: NearEnd, cache: NearCache, direct: Fetcher) -> None:
         self._near_end, self._cache, self._direct = near_end, cache, direct
+        self._downloads = HttpCache(cache.origins, self._fetch, _is_download)
         self._salt = secrets.token_bytes(16)
         self._ahead: TTLCache[tuple[str, str], asyncio.Task[_Arrived | None]] = TTLCache(5000, AHEAD_SECONDS)
         self._unused: TTLCache[str, int] = TTLCache(20_000, 3600)
@@ -56,21 +63,49 @@ class LinkFetcher:
         self._picture_accepts: LRUCache[str, str] = LRUCache(1000)
         self._tasks: set[asyncio.Task[Any]] = set()
 
+    def fetch(self, request: Request, content: Content = b"") -> AbstractAsyncContextManager[Response]:
+        send = partial(self._fetch, content=content)
+        return (
+            send(request) if request.in_portal else self._downloads.fetch(request, send, owner=request.user)
+        )
+
+    async def offline(self, request: Request) -> Response | None:
+        """What can be given without the link: a fresh response, or a stale one with its date."""
+        if request.method != "GET":
+            return None
+        return (
+            (await self._cache.find(request))[0]
+            or await Exchange(self._downloads, request, request.user).offline()
+            or await self._cache.stand_in(request)
+        )
+
     @asynccontextmanager
-    async def fetch(self, request: Request, content: Content = b"") -> AsyncIterator[Response]:
+    async def _fetch(self, request: Request, content: Content = b"") -> AsyncIterator[Response]:
         is_safe, has = request.method in ("GET", "HEAD") and not content, tuple[str, ...]()
         if request.type is ResourceType.PICTURE:
             self._picture_accepts[request.headers.get("user-agent", "")] = request.headers.get("accept", "")
-        if request.method == "GET" and is_safe and not request.in_portal:
+        is_kept = request.method == "GET" and is_safe and not (request.in_portal or request.streams)
+        if is_kept:
             held, has = await self._held(request)
+            if not held and request.type not in DOCUMENTS and self._near_end.status.state is State.DOWN:
+                held = await self._cache.stand_in(request)
             if held:
                 yield held
                 return
+        stand_in = partial(self._cache.stand_in, request) if is_kept else _nothing
         async with AsyncExitStack() as stack:
-            response = await self._over_link(
-                stack, request, content, await self._hints(request, has), is_safe=is_safe
-            )
-            response = response or await self._directly(stack, request, content)
+            try:
+                hints = await self._hints(request, has)
+                response = await self._over_link(stack, request, content, hints, is_safe=is_safe)
+                if response is None:
+                    is_hurried = self._near_end.status.state is not State.DIRECT and await stand_in()
+                    async with asyncio.timeout(DIRECT_SECONDS if is_hurried else None):
+                        response = await self._directly(stack, request, content)
+            except FETCH_ERRORS as error:
+                if not (is_outage(describe_failure(error)) and (response := await stand_in())):
+                    raise
+            if cache_rules.is_outage(response.status, {}):
+                response = await stand_in() or response
             if request.method not in ("GET", "HEAD", "OPTIONS") and response.status < 400:
                 await self._cache.forget(request)
             yield response
@@ -96,7 +131,6 @@ class LinkFetcher:
                 response = arrived.response
         if response is None:
             response, has = await self._cache.find(request)
-            response = response and replace(response, crossed=0)
         if response:
             self._near_end.status.bytes_ahead_unused -= self._unused.pop(request.url, 0)
         return response, has
@@ -318,6 +352,17 @@ class _Closing:
     def __exit__(self, *_: object) -> None:
         if self.stream:
             self.stream.close()
+
+
+def _is_download(request: Request, response: Response) -> bool:
+    """Whether it is the origin's own bytes, and `NearCache` lacks it because it did not cross whole."""
+    is_whole = response.crossed is not None and response.status != 206
+    is_original = response.original_size is None and not work_for(request, response.status, response.headers)
+    return is_original and not is_whole
+
+
+async def _nothing() -> Response | None:
+    return None
 
 
 async def _upload(stream: Stream, content: Content) -> None:

@@ -10,8 +10,8 @@ from cachetools import LRUCache
 
 from extractors.dom.addresses import host_of, site_of
 from pared.link.protocol import MOST_BASES, Keeping, Scope
-from pared.link.reuse import variant_of
 from pared.pipeline.messages import Request
+from pared.pipeline.variants import variant_of
 
 BYTES = 32_000_000
 LARGEST_BASE = 4_000_000

@@ -4,15 +4,18 @@ import asyncio
 from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 import httpx
 
 from pared.http import codings
+from pared.http.cache_rules import UNFRAMED
 from pared.http.fields import FRAMING, HOP_BY_HOP, decoded, edited, encoded, stated_length, tokens
 from pared.net.pools import ConnectionPools
 from pared.net.transport import ExactUrl
 from pared.pipeline.budget import BodyBudget, Reservation
+from pared.pipeline.caching.exchange import HttpCache
 from pared.pipeline.core import Pipeline
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.patience import Patience
@@ -34,54 +37,42 @@ class OriginFetcher:
 
     def __init__(self, pools: ConnectionPools, pipeline: Pipeline, budget: BodyBudget) -> None:
         self._pools, self._pipeline, self._budget = pools, pipeline, budget
+        self._cache = HttpCache(pipeline.origins, self._send)
 
     @asynccontextmanager
     async def fetch(self, request: Request, content: Content = b"") -> AsyncIterator[Response]:
-        is_shared = request.over_link and _may_use_cache(request)
-        if is_shared and (stored := await self._stored(request)):
-            yield await self._pipeline.shrink(request, stored)
-            return
+        """Only a near end's requests go through the cache here, and nothing is kept for its single users."""
+        send = partial(self._send, content=content)
+        is_cached = request.over_link and not request.in_portal
+        reservation = Reservation(self._budget, request.user)
+        try:
+            async with self._cache.fetch(request, send, owner="") if is_cached else send(request) as response:
+                if (
+                    response.rest
+                    and _is_worth_holding(request, response)
+                    and reservation.grow_to(stated_length(response.headers) or 0)
+                ):
+                    response = await _hold(request, response, reservation)
+                elif request.streams and not response.rest:
+                    response = replace(response, body=b"", rest=response.pieces())
+                yield response if response.rest else await self._pipeline.shrink(request, response)
+        finally:
+            reservation.set(0)
+
+    @asynccontextmanager
+    async def _send(self, request: Request, content: Content = b"") -> AsyncIterator[Response]:
         url = ExactUrl(request.url)
         sent = httpx.Request(
             request.method, url, headers=encoded(request.headers.items()), content=content or None
         )
         sent.url = url
-        reservation = Reservation(self._budget, request.user)
-        try:
-            async with self._pools.send(request.user, sent) as answer:
-                unwanted = HOP_BY_HOP | tokens(answer.headers.get("connection", "")) | {"transfer-encoding"}
-                response = Response(answer.status_code, edited(decoded(answer.headers.raw), unwanted))
-                response = replace(response, rest=answer.aiter_raw())
-                if _is_worth_holding(request, response) and reservation.grow_to(
-                    stated_length(response.headers) or 0
-                ):
-                    response = await _hold(request, response, reservation)
-                if request.method not in ("GET", "HEAD", "OPTIONS") and response.status < 400:
-                    await self._pipeline.origins.forget(request.url)
-                # Only a length or a last chunk shows that a body is whole.
-                is_whole = not response.rest and any(name in answer.headers for name in FRAMING)
-                if is_shared and is_whole:
-                    origins = self._pipeline.origins
-                    await origins.keep(
-                        request.url, request.headers, response.status, response.headers, response.body
-                    )
-                yield response if response.rest else await self._pipeline.shrink(request, response)
-        finally:
-            reservation.set(0)
-
-    async def _stored(self, request: Request) -> Response | None:
-        accepted = codings.accepted(request.headers.get("accept-encoding", ""))
-        stored = await self._pipeline.origins.find(request.url, request.headers, accepted)
-        if stored is None or not stored.is_fresh(request.headers):
-            return None
-        return Response(stored.status, tuple(stored.headers_now.items()), stored.body)
-
-
-def _may_use_cache(request: Request) -> bool:
-    is_conditional = any(name.startswith("if-") for name in request.headers)
-    return request.method == "GET" and not (
-        request.streams or is_conditional or "content-length" in request.headers
-    )
+        async with self._pools.send(request.user, sent) as answer:
+            unwanted = HOP_BY_HOP | tokens(answer.headers.get("connection", "")) | {"transfer-encoding"}
+            has_body = request.method != "HEAD" and answer.status_code not in (204, 304)
+            is_framed = answer.http_version == "HTTP/2" or any(name in answer.headers for name in FRAMING)
+            mark = {UNFRAMED: "?1"} if has_body and not is_framed else {}
+            fields = edited(decoded(answer.headers.raw), unwanted, mark)
+            yield Response(answer.status_code, fields, rest=answer.aiter_raw())
 
 
 def _is_worth_holding(request: Request, response: Response) -> bool:

@@ -4,13 +4,15 @@ import time
 from email.utils import formatdate
 
 from pared.http.bodies import Body
-from pared.http.cache_rules import age, directives
+from pared.http.cache_rules import Headers, directives, seconds_left
 from pared.http.fields import FRAMING, Fields, edited, tokens
 from pared.http.resource_types import ResourceType
 from pared.pipeline.messages import Request, Response
+from pared.pipeline.own_tags import own_tag
+from pared.users.open_pages import origin_of
 
-OWN_TAG = '"pared-'
 PICTURE_SECONDS = 86400
+"""A change of preferences reaches the pictures that a browser has kept after this at the latest."""
 _NEVER_WRITTEN = (ResourceType.SCRIPT, ResourceType.STYLE, ResourceType.FONT, ResourceType.PICTURE)
 """No script sees the tags of these, so none will come back in an `If-Match`."""
 _DIGESTS = {"content-md5", "digest", "content-digest", "repr-digest"}
@@ -34,30 +36,54 @@ _FOR_SCRIPTS = frozenset(
 
 def recoded(request: Request, original: Response, body: Body) -> Fields:
     """For the same content in other bytes. An app must get the very tag that its next write has to name."""
-    new = _about(body) | _varying(original, "Accept-Encoding") | {"accept-ranges": "none"}
+    new = _about(body) | _varying(original.headers, "Accept-Encoding") | {"accept-ranges": "none"}
     if request.type in _NEVER_WRITTEN and (tag := original.headers.get("etag", "")).startswith('"'):
         new["etag"] = f"W/{tag}"
     return edited(original.fields, _OF_THE_BYTES, new)
 
 
-def changed(original: Response, body: Body, tag: str, policy: str | None, *, lasting: bool) -> Fields:
-    """For other content. Unless it is `lasting`, it suits only this page view and is checked at each use."""
-    said, now = directives(original.headers), time.time()
-    new = _about(body) | {"content-type": body.content_type, "date": formatdate(now, usegmt=True)}
-    if "no-store" in said:
-        new["cache-control"] = "private, no-store"
-    else:
-        new |= {"cache-control": "private, no-cache", "etag": f'W/{OWN_TAG}{tag}"'}
-        seconds = said.get("max-age", "")[:10]
-        left = int(seconds) - int(age(original.headers, now, now)) if seconds.isdecimal() else 0
-        if lasting and left > 0 and "no-cache" not in said:
-            new["cache-control"] = f"private, max-age={min(left, PICTURE_SECONDS)}"
-            new |= _varying(original, "Accept")  # A tap on a picture asks for a page, and gets the original.
+def changed(request: Request, original: Response, body: Body, tag: str, policy: str | None) -> Fields:
+    """For other content. `tag` is a digest of it."""
+    new = _about(body) | {"content-type": body.content_type} | freshness(request, original.headers)
+    if "no-store" not in new["cache-control"]:
+        new["etag"] = own_tag(request, original, tag)
     if policy:
         return edited(
             original.fields, _OF_THE_CONTENT | _FOR_SCRIPTS, new | {"content-security-policy": policy}
         )
     return edited(original.fields, _OF_THE_CONTENT, new)
+
+
+def confirmed(request: Request, not_modified: Response, tag: str) -> Fields:
+    """For the 304 by which an origin, or the cache, confirms the original of the changed body named `tag`."""
+    states_lifetime = not not_modified.headers.keys().isdisjoint(
+        ("cache-control", "expires", "last-modified")
+    )
+    new = freshness(request, not_modified.headers)
+    if not states_lifetime:
+        new = {"date": new["date"]}  # The browser then goes on with what it was told before.
+    return edited(not_modified.fields, _OF_THE_CONTENT | {"vary", "content-type"}, new | {"etag": tag})
+
+
+def freshness(request: Request, origin: Headers) -> dict[str, str]:
+    """A picture lasts as long as its origin said, if it will suit each request that the browser uses it for.
+
+    Anything else is checked at each use, since a level may have changed. That check costs the origin nothing
+    for as long as the browser could have kept the original.
+    """
+    now = time.time()
+    new = {"date": formatdate(now, usegmt=True), "cache-control": "private, no-cache"}
+    if "no-store" in directives(origin):
+        return new | {"cache-control": "private, no-store"}
+    left = min(int(seconds_left(origin, now, now, in_browser=True)), PICTURE_SECONDS)
+    is_picture = request.type is ResourceType.PICTURE or origin.get("content-type", "").startswith("image/")
+    # One that was fitted to its place suits one page. Only the page's own origin is told which page that is.
+    names_its_page = origin_of(request.headers.get("referer", "")) == origin_of(request.url)
+    if not is_picture or left <= 0 or request.unimposed or (request.shown and not names_its_page):
+        return new
+    # A tap on a picture asks for a page, and gets the original.
+    varying = _varying(origin, "Accept", *(["Referer"] if request.shown else []))
+    return new | {"cache-control": f"private, max-age={left}"} | varying
 
 
 def _about(body: Body) -> dict[str, str]:
@@ -66,6 +92,7 @@ def _about(body: Body) -> dict[str, str]:
     )
 
 
-def _varying(original: Response, name: str) -> dict[str, str]:
-    named = original.headers.get("vary", "")
-    return {} if name.lower() in tokens(named) else {"vary": f"{named}, {name}" if named else name}
+def _varying(origin: Headers, *names: str) -> dict[str, str]:
+    named = origin.get("vary", "")
+    more = [name for name in names if name.lower() not in tokens(named)]
+    return {"vary": ", ".join(filter(None, [named, *more]))} if more else {}

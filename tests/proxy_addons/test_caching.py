@@ -1,9 +1,11 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 import pytest
 
-from tests.running import command
+from tests.running import PICTURE, command, wait_for
+from tests.samples import photo, saved
 
 PAGE = f"<p>{'Some words. ' * 200}<img src=a.png alt=Boat>"
 
@@ -27,23 +29,117 @@ def test_a_stale_response_is_revalidated(pared, origin):
     assert [seen.headers["if-none-match"] for seen in origin.asked(url)] == [None, '"v1"']
 
 
+def numbered(origin, content_type="text/html", **headers):
+    """An address whose every answer is another."""
+    numbers = count()
+    return origin.add(lambda asked: asked.reply(f"{PAGE} visitor {next(numbers)}", content_type, **headers))
+
+
 @pytest.mark.parametrize(
     ("asking", "headers"),
     [
-        ({"cookie": "id=1"}, {}),
-        ({"authorization": "Bearer 1"}, {}),
+        ({"cookie": "id=1"}, {"cache_control": "max-age=600"}),
+        ({"authorization": "Bearer 1"}, {"cache_control": "max-age=600, must-revalidate"}),
         ({"x-api-key": "1"}, {}),
+        ({"x-forwarded-host": "elsewhere.test"}, {}),
         ({}, {"set_cookie": "id=1"}),
         ({}, {"cache_control": "private, max-age=600"}),
         ({"accept-language": "nl"}, {"vary": "Accept-Language"}),
+        ({"cookie": "id=1"}, {"vary": "Cookie"}),
     ],
 )
 def test_no_user_gets_what_was_fetched_for_another(pared, origin, asking, headers):
-    numbers = iter(range(9))
-    headers = {"cache_control": "public, max-age=600"} | headers
-    url = origin.add(lambda asked: asked.reply(f"{PAGE} visitor {next(numbers)}", **headers))
+    url = numbered(origin, **{"cache_control": "public, max-age=600"} | headers)
     assert "visitor 0" in pared.client().get(url, headers=asking).text
     assert "visitor 1" in pared.client().get(url).text
+
+
+@pytest.mark.parametrize("marking", ["public, max-age=600", "s-maxage=600"])
+def test_what_was_fetched_with_cookies_is_shared_if_its_origin_says_so(pared, origin, marking):
+    url = numbered(origin, cache_control=marking)
+    for cookies in ({"cookie": "id=1"}, {"cookie": "id=2"}, {}):
+        assert "visitor 0" in pared.client().get(url, headers=cookies).text
+
+
+def test_what_was_fetched_with_cookies_is_kept_for_that_browser_until_the_user_erases_it(pared, origin):
+    folder = pared.data_dir / "cache"
+    client, url, earlier = pared.client(), numbered(origin, cache_control="max-age=600"), {*folder.glob("*")}
+    ann, bob = ({"cookie": f"lang=en; session={name * 10}"} for name in ("ann", "bob"))
+    assert [client.get(url, headers=each).text.count("visitor 0") for each in (ann, ann, bob)] == [1, 1, 0]
+    assert "visitor 0" not in pared.client().get(url, headers=ann).text
+    assert "visitor 0" in client.get(url, headers=ann).text
+    written = wait_for(lambda: {*folder.glob("*")} - earlier)
+    assert not any(b"visitor" in each.read_bytes() for each in written)
+    token = client.get("http://pared.internal/api/token").json()["token"]
+    client.delete("http://pared.internal/api/me", headers={"pared-token": token}).raise_for_status()
+    assert "visitor 3" in client.get(url, headers=ann).text
+
+
+def test_a_logged_in_visitor_does_not_get_the_page_of_one_who_is_not(pared, origin):
+    url = numbered(origin, cache_control="max-age=600")
+    pared.client().get(url)
+    assert "visitor 1" in pared.client().get(url, headers={"cookie": "id=1"}).text
+
+
+def test_a_stored_cookie_is_never_given_again(pared, origin):
+    url = numbered(origin, "image/x-icon", cache_control="public, max-age=600", set_cookie="id=1")
+    first, second = (pared.client().get(url) for _ in range(2))
+    assert first.content == second.content
+    assert (first.headers["set-cookie"], second.headers.get("set-cookie")) == ("id=1", None)
+
+
+def validated(origin, body, content_type, **headers):
+    def answer(asked):
+        known = asked.headers["if-none-match"] or asked.headers["if-modified-since"]
+        is_same = known and known in (headers.get("etag"), headers.get("last_modified"))
+        asked.reply(b"" if is_same else body, content_type, 304 if is_same else 200, **headers)
+
+    return origin.add(answer)
+
+
+@pytest.mark.parametrize(
+    "validator", [{"etag": '"a.1"'}, {"etag": 'W/"a"'}, {"last_modified": "Sun, 06 Nov 1994 08:49:37 GMT"}]
+)
+def test_the_revalidation_of_a_recoded_picture_reaches_the_origin_though_nothing_is_stored(
+    pared, origin, validator
+):
+    url = validated(origin, saved(photo()), "image/jpeg", cache_control="max-age=600", **validator)
+    asking = PICTURE | {"cookie": "id=1"}
+    first = pared.client().get(url, headers=asking).headers
+    assert first["content-type"] != "image/jpeg" and first["cache-control"].startswith("private, max-age=")
+    again = pared.client().get(url, headers=asking | {"if-none-match": first["etag"]})
+    assert (again.status_code, again.headers["etag"]) == (304, first["etag"])
+    assert again.headers["cache-control"].startswith("private, max-age=")
+    seen = origin.asked(url)[1].headers
+    assert [seen["if-none-match"] or seen["if-modified-since"]] == list(validator.values())
+    grey = pared.client("grey").get(url, headers=asking | {"if-none-match": first["etag"]})
+    assert grey.status_code == 200 and grey.headers["etag"] != first["etag"]
+
+
+def test_a_page_that_the_browser_could_have_kept_costs_its_origin_nothing(pared, origin):
+    url = origin.add(PAGE, cache_control="private, max-age=600", set_cookie="id=1")
+    client = pared.client("level=no-images")
+    tag = client.get(url).headers["etag"]
+    assert client.get(url, headers={"if-none-match": tag}).status_code == 304
+    assert len(origin.asked(url)) == 1
+    client.get(url, headers={"if-none-match": tag, "cache-control": "max-age=0"})
+    assert len(origin.asked(url)) == 2
+
+
+def test_a_stale_response_is_given_while_it_is_revalidated_if_its_origin_says_so(pared, origin):
+    client, url = (
+        pared.client(),
+        numbered(origin, cache_control="max-age=1, stale-while-revalidate=600", age=5),
+    )
+    assert "visitor 0" in client.get(url).text and "visitor 0" in client.get(url).text
+    wait_for(lambda: "visitor 0" not in client.get(url).text)
+
+
+def test_a_write_invalidates_the_address_that_it_names(pared, origin):
+    client, url = pared.client(), numbered(origin, cache_control="max-age=600")
+    client.get(url)
+    client.post(origin.add("", "text/plain", 303, location=url))
+    assert "visitor 1" in client.get(url).text
 
 
 def test_a_post_or_a_reload_reaches_the_origin(pared, origin):

@@ -240,7 +240,7 @@ def test_a_body_whose_end_nothing_confirms_is_shown_but_not_cached(pared, origin
         for each in (origin, tls_origin)
     )
     assert {pared.client().get(url).text for url in (plain, secure) * 2} == {"<p>All of it"}
-    assert (len(origin.asked(plain)), len(tls_origin.asked(secure))) == (1, 2)
+    assert (len(origin.asked(plain)), len(tls_origin.asked(secure))) == (2, 2)
 
 
 @pytest.mark.parametrize("destination", ["document", "iframe"])
