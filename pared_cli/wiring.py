@@ -154,7 +154,7 @@ async def open_components(config: Config, group: ProcessGroup) -> AsyncIterator[
             authority=authority,
             accounts=Accounts(database, ttl_store),
             preferences=preferences,
-            open_pages=OpenPages(ttl_store),
+            open_pages=OpenPages(ttl_store, cache),
             screens=Screens(database, ttl_store),
             interception=interception,
             consents=Consents(
