@@ -66,8 +66,8 @@ class Caching:
         if not flow.wanted.url or not await _goes_where_it_says(flow):
             return
         request, named = onward(flow), flow.sent_headers.get("if-none-match", "")
-        if "transfer-encoding" in flow.sent_headers and request.method == "GET":
-            return
+        if flow.request.stream and request.method == "GET":
+            return  # Its body may bend the answer.
         state = flow.metadata[_OPEN] = _Open(Exchange(self._cache, request, flow.sender.user, named))
         exchange = state.exchange
         stored = await (exchange.offline() if self._is_stopped(flow) else exchange.lookup())

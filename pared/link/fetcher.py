@@ -65,9 +65,9 @@ class LinkFetcher:
 
     def fetch(self, request: Request, content: Content = b"") -> AbstractAsyncContextManager[Response]:
         send = partial(self._fetch, content=content)
-        return (
-            send(request) if request.in_portal else self._downloads.fetch(request, send, owner=request.user)
-        )
+        if request.in_portal or (content and request.method == "GET"):
+            return send(request)
+        return self._downloads.fetch(request, send, owner=request.user)
 
     async def offline(self, request: Request) -> Response | None:
         """What can be given without the link: a fresh response, or a stale one with its date."""

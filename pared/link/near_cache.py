@@ -24,7 +24,8 @@ from pared.link import protocol
 from pared.link.ledger import BYTES as FAR_BYTES
 from pared.link.protocol import Head, Scope
 from pared.link.reuse import is_for_everyone, varied
-from pared.pipeline.caching.exchange import SHOWN, dated
+from pared.pipeline.caching.exchange import dated
+from pared.pipeline.caching.recording import SHOWN
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.result_cache import fingerprint
 from pared.pipeline.variants import form_of, variant_of
@@ -194,15 +195,12 @@ def suits(request: Request, head: Head, *, fetched_with: str | None = None) -> b
     has_same_credentials = not cache_rules.has_credentials(others) and next(cookies) == next(cookies)
     if response.is_refused_font:
         return has_same_credentials or head.keeping.seconds > 0
-    if (
-        head.keeping.scope is Scope.PUBLIC
-        and head.keeping.seconds
-        and cache_rules.is_marked_shared(response.headers)
-    ):
-        return cache_rules.credentials(request.headers) <= {
-            "cookie",
-            "authorization",
-        } or cache_rules.is_static(response.headers)
+    keeping, logins = head.keeping, {"cookie", "authorization"}
+    is_marked = (
+        keeping.scope is Scope.PUBLIC and keeping.seconds and cache_rules.is_marked_shared(response.headers)
+    )
+    if is_marked and cache_rules.credentials(request.headers) <= logins and logins.isdisjoint(keeping.vary):
+        return True
     return has_same_credentials or is_for_everyone(head.keeping, response.status, response.headers)
 
 

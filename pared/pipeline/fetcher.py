@@ -43,7 +43,7 @@ class OriginFetcher:
     async def fetch(self, request: Request, content: Content = b"") -> AsyncIterator[Response]:
         """Only a near end's requests go through the cache here, and nothing is kept for its single users."""
         send = partial(self._send, content=content)
-        is_cached = request.over_link and not request.in_portal
+        is_cached = request.over_link and not (request.in_portal or (content and request.method == "GET"))
         reservation = Reservation(self._budget, request.user)
         try:
             async with self._cache.fetch(request, send, owner="") if is_cached else send(request) as response:

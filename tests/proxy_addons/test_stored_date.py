@@ -20,9 +20,7 @@ class Site:
         path = self.folder.removeprefix(origin.url)
         self.url = origin.add(self._serve(PAGE, "text/html; charset=utf-8", headers), path=f"{path}/")
         origin.add(self._serve("h1{color:rgb(1,2,3)}", "text/css", {}), path=f"{path}/a.css")
-        self.picture = origin.add(
-            self._serve(saved(photo()), "image/jpeg", {}), path=f"{path}/a.jpg"
-        )
+        self.picture = origin.add(self._serve(saved(photo()), "image/jpeg", {}), path=f"{path}/a.jpg")
 
     def _serve(self, body, content_type, headers):
         def answer(asked):

@@ -14,9 +14,10 @@ _NOTICE = (
     '<dialog open lang=en dir=ltr role=status id=pared-stored style="position:fixed;inset:auto 0 0;'
     "z-index:2147483647;box-sizing:border-box;width:100%;max-width:none;height:auto;margin:0;"
     "padding:8px 12px;"
-    'border:0;border-top:1px solid #a80;background:#fe9;color:#000;font:15px/1.4 sans-serif;text-align:left">'
+    "border:0;border-top:1px solid #a80;background:#fe9;color:#000;"
+    'font:max(15px,1.6vh)/1.4 sans-serif;text-align:left">'
     '<form method=dialog style="all:revert;float:right;margin:0 0 0 8px">'
-    '<button style="all:revert;min-width:44px;min-height:40px">OK</button></form>'
+    '<button style="all:revert;font:inherit;min-width:3em;min-height:2.7em">OK</button></form>'
     "<b>Stored copy of {when}</b> ({ago}). A newer one cannot be fetched now.</dialog>"
 )
 

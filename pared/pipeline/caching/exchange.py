@@ -22,19 +22,19 @@ from urllib.parse import urljoin
 from cachetools import TTLCache
 
 from pared.http import cache_rules, conditions, notices
-from pared.http.fields import edited, stated_length
-from pared.http.origin_cache import LARGEST_INLINE, OriginCache, key_of
+from pared.http.fields import edited
+from pared.http.origin_cache import OriginCache, key_of
 from pared.http.resource_types import DOCUMENTS, ResourceType
 from pared.http.stored import Stored
 from pared.net.client import FETCH_ERRORS, describe_failure
 from pared.pipeline.caching.copies import CONDITIONS, Copy, Upstream, part_in
-from pared.pipeline.caching.recording import Recording
+from pared.pipeline.caching.recording import SHOWN, Recording, begin_recording
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.own_tags import was_made_from
-from pared.storage.large_bodies import POLL, largest_in
+from pared.storage.large_bodies import POLL
 from pared.users.open_pages import origin_of
 
-HEAD_SECONDS = 3
+HEAD_SECONDS = 5
 """How long a request waits for the head of an equal one that is under way, which may be a long poll."""
 BODY_SECONDS = 30
 """How long it waits for a small body, once the head has shown that it can be shared."""
@@ -43,8 +43,8 @@ UNSHARED_SECONDS = 300
 AWAY_SECONDS = 15
 """For how long the parts of a page whose origin was away are not asked for, if copies can stand in."""
 _SAFE = ("GET", "HEAD", "OPTIONS", "TRACE")
-SHOWN = (*DOCUMENTS, ResourceType.PICTURE, ResourceType.STYLE, ResourceType.SCRIPT, ResourceType.FONT)
-_ENDLESS = ("text/event-stream", "multipart/")
+_OFTEN_PERSONAL = (*DOCUMENTS, ResourceType.DATA)
+_SUPERSEDING = (200, 301, 302, 303, 307, 308, 404, 410)
 _NO_OUTAGE = (notices.BAD_CERTIFICATE, notices.LINK_REFUSED)
 """The user must learn of these, so no copy hides them."""
 
@@ -216,19 +216,16 @@ class Exchange:
     async def _after_others(self) -> Response | None:
         """Waits for an equal request that is under way in any process, or has others wait for this one."""
         request, began = self.request, time.monotonic()
-        is_personal = cache_rules.has_credentials(request.headers) and request.type in (
-            *DOCUMENTS,
-            ResourceType.DATA,
-        )
+        is_personal = request.type in _OFTEN_PERSONAL and cache_rules.has_credentials(request.headers)
         if is_personal or request.url in self._cache.unshared or cache_rules.insists(request.headers):
             return None
-        if not self._claim(self._head_claim):
-            while self._claims.is_taken(self._head_claim):
-                if time.monotonic() - began > (
-                    BODY_SECONDS if self._claims.is_taken(self._body_claim) else HEAD_SECONDS
-                ):
-                    break
-                await asyncio.sleep(POLL)
+        is_first = self._claim(self._head_claim)
+        while not is_first and self._claims.is_taken(self._head_claim):
+            patience = BODY_SECONDS if self._claims.is_taken(self._body_claim) else HEAD_SECONDS
+            if time.monotonic() - began > patience:
+                self._cache.unshared[request.url] = True
+                break
+            await asyncio.sleep(POLL)
         # Even without a wait, another process may have stored what this one does not know of yet.
         await self._find(latest=True)
         if answer := await self._unasked():
@@ -302,47 +299,14 @@ class Exchange:
         return dated(copy.answer(request, self._cache.upstream), copy.stored.received)
 
     async def _record(self, head: Response) -> None:
-        request, sent, copy = self.request, part_in(head), self.copy
-        if self._is_worth_keeping(head) and (sent or head.status != 206):
-            stored = replace(
-                Stored.of(request.headers, head.status, head.fields), length=stated_length(head.headers)
-            )
-            part = sent[0] if sent and head.status == 206 else None
-            if sent and part:
-                stored = replace(
-                    stored, status=200, fields=edited(stored.fields, {"content-range"}), length=sent[1]
-                )
-            fits = (stored.length or 0) <= max(largest_in(self._origins.cache), LARGEST_INLINE)
-            if fits and (partition := await self._origins.partition_for(stored, self._owner)):
-                self.recording = Recording(self._origins, partition, request.url, stored, part)
-                return
-        if copy and self._outdates(head, copy):
+        request, copy = self.request, self.copy
+        if self._cache.keeps(request, head):
+            self.recording = await begin_recording(self._origins, request, head, self._owner)
+        is_news = head.status in _SUPERSEDING and cache_rules.STORED_AT not in head.headers
+        # What the origin says to one user's credentials does not outdate the copy for everyone.
+        is_outdated = copy and not (copy.partition.is_shared and cache_rules.is_private(request.headers, {}))
+        if copy and is_news and is_outdated and not self.recording:
             await copy.partition.drop(key_of(request.url))
-
-    def _outdates(self, head: Response, copy: Copy) -> bool:
-        """What the origin says to one user's credentials does not outdate the copy for everyone."""
-        is_news = (
-            head.status in (200, 301, 302, 303, 307, 308, 404, 410)
-            and cache_rules.STORED_AT not in head.headers
-        )
-        return is_news and not (copy.partition.is_shared and cache_rules.is_private(self.request.headers, {}))
-
-    def _is_worth_keeping(self, head: Response) -> bool:
-        """It must be of use later: while it is fresh, to be revalidated, or to be shown in an outage."""
-        request, headers, now = self.request, head.headers, time.time()
-        if not cache_rules.may_store(head.status, request.headers, headers) or not self._cache.keeps(
-            request, head
-        ):
-            return False
-        if head.content.media_type.startswith(_ENDLESS):
-            return False
-        is_shown = request.type in SHOWN or cache_rules.is_static(headers)
-        is_timed = "expires" in headers or "max-age" in cache_rules.directives(headers)
-        return bool(
-            cache_rules.lifetime(headers, now) > 0
-            or conditions.conditions_for(headers)
-            or ((is_shown or is_timed) and head.status < 400 and cache_rules.outage_seconds(headers))
-        )
 
     def _tell_others(self, head: Response) -> None:
         """Those who wait for this request go on at once, unless its body will answer them."""

@@ -2,14 +2,24 @@
 
 import asyncio
 import secrets
+import time
 from dataclasses import replace
 
-from pared.http.conditions import strong_validator
+from pared.http import cache_rules
+from pared.http.conditions import conditions_for, strong_validator
+from pared.http.fields import edited, stated_length
 from pared.http.origin_cache import LARGEST_INLINE, OriginCache, key_of
+from pared.http.resource_types import DOCUMENTS, ResourceType
 from pared.http.stored import Stored
+from pared.pipeline.caching.copies import part_in
+from pared.pipeline.messages import Request, Response
 from pared.pipeline.result_cache import fingerprint
-from pared.storage.large_bodies import BodyWriter, LargeBody
+from pared.storage.large_bodies import BodyWriter, LargeBody, largest_in
 from pared.storage.partitions import Partition
+
+SHOWN = (*DOCUMENTS, ResourceType.PICTURE, ResourceType.STYLE, ResourceType.SCRIPT, ResourceType.FONT)
+"""What it takes to show a page. These are kept for an outage even if they are never fresh."""
+_ENDLESS = ("text/event-stream", "multipart/")
 
 
 class Recording:
@@ -83,3 +93,38 @@ class Recording:
                 self.listed.set_result(None)
 
         self._listing = asyncio.Task(put(), loop=asyncio.get_running_loop(), eager_start=True)
+
+
+async def begin_recording(
+    origins: OriginCache, request: Request, head: Response, owner: str
+) -> Recording | None:
+    """None if the response may not be stored, or is not worth it."""
+    if not cache_rules.may_store(head.status, request.headers, head.headers) or not _is_useful(request, head):
+        return None
+    stored, part = Stored.of(request.headers, head.status, head.fields), None
+    length = stated_length(head.headers)
+    if head.status == 206:
+        if (sent := part_in(head)) is None:
+            return None
+        (part, length), stored = (
+            sent,
+            replace(stored, status=200, fields=edited(stored.fields, {"content-range"})),
+        )
+    if (length or 0) > max(largest_in(origins.cache), LARGEST_INLINE):
+        return None
+    partition = await origins.partition_for(stored, owner)
+    if partition is None:
+        return None
+    return Recording(origins, partition, request.url, replace(stored, length=length), part)
+
+
+def _is_useful(request: Request, head: Response) -> bool:
+    """Whether it can be given while it is fresh, or be revalidated, or be shown in an outage."""
+    headers = head.headers
+    if head.content.media_type.startswith(_ENDLESS):
+        return False
+    if cache_rules.lifetime(headers, time.time()) > 0 or conditions_for(headers):
+        return True
+    is_timed = "expires" in headers or "max-age" in cache_rules.directives(headers)
+    is_wanted = request.type in SHOWN or cache_rules.is_static(headers) or is_timed
+    return is_wanted and head.status < 400 and cache_rules.outage_seconds(headers) > 0
