@@ -31,6 +31,8 @@ class _Fetch:
     arrived: asyncio.Queue[Response | bytes | Exception | None] = field(default_factory=asyncio.Queue)
     upload: asyncio.Queue[bytes] = field(default_factory=asyncio.Queue)
     response: Response | None = None
+    is_wanted: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set when the client is to get the body. Reading it any earlier would have the far end send more."""
 
     def start(self, fetching: AbstractAsyncContextManager[Response]) -> None:
         self.task = asyncio.create_task(self._run(fetching))
@@ -57,6 +59,7 @@ class _Fetch:
             self.arrived.put_nowait(response)
             self._answered.set_result(None)
             if response.rest:
+                await self.is_wanted.wait()
                 async for piece in response.pieces():
                     await self.arrived.join()
                     self.arrived.put_nowait(piece)
@@ -139,6 +142,7 @@ class Linking:
         flow, fetch = piece.flow, self._fetch_of(piece.flow, None)
         if not await has_room(piece):
             return
+        fetch.is_wanted.set()
         got = await fetch.next()
         piece.data, piece.is_last = got if isinstance(got, bytes) else b"", got is None
         piece.has_failed = isinstance(got, Exception)
