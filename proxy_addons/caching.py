@@ -63,7 +63,7 @@ class Caching:
         """By client connection, so that no claim outlasts it."""
 
     async def requestheaders(self, flow: Flow) -> None:
-        if not flow.wanted.url or not await _goes_where_it_says(flow):
+        if not flow.wanted.url or flow.delivery.linked or not await _goes_where_it_says(flow):
             return
         request, named = onward(flow), flow.sent_headers.get("if-none-match", "")
         if flow.request.stream and request.method == "GET":
@@ -105,6 +105,8 @@ class Caching:
 
     async def next_piece(self, piece: Piece) -> None:
         flow = piece.flow
+        if flow.delivery.linked:
+            return
         state: _Open = flow.metadata[_OPEN]
         if not await has_room(piece) or state.pieces is None:
             piece.has_failed = True

@@ -1,7 +1,7 @@
 """At a near end: has each request fetched by the link's `Fetcher`, in place of a connection to its origin."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 
@@ -81,15 +81,18 @@ class Linking:
     decider: Decider
     governor: Governor
     origin_tls: OriginTls
-    is_stopped: Callable[[Flow], bool]
+    is_stopped: Callable[[Flow], bool] = lambda _: False
     """Whether a request may not use the link. It then gets what is stored, or is left to other addons."""
 
-    async def requestheaders(self, flow: Flow) -> None:
+    def requestheaders(self, flow: Flow) -> Awaitable[None] | None:
         """A WebSocket is no request and response. It crosses as a tunnel whose TLS the far end speaks."""
         flow.delivery.linked = not flow.sender.for_portal and "upgrade" not in flow.request.headers
-        if not (flow.delivery.linked and isinstance(self.fetcher, LinkFetcher) and self.is_stopped(flow)):
-            return
-        if stored := await self.fetcher.offline(_request_of(flow)):
+        if flow.delivery.linked and isinstance(self.fetcher, LinkFetcher) and self.is_stopped(flow):
+            return self._answer_offline(flow, self.fetcher)
+        return None
+
+    async def _answer_offline(self, flow: Flow, fetcher: LinkFetcher) -> None:
+        if stored := await fetcher.offline(_request_of(flow)):
             flow.metadata[_FETCH] = _Fetch()
             flow.metadata[_FETCH].start(nullcontext(stored))
             await self._answer(flow)

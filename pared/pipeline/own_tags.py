@@ -1,7 +1,7 @@
 """The entity tags of bodies that pared changed. Each also says what the body was made from.
 
     W/"pared-CONTENT.CHECKSUM"            a checksum of the original body
-    W/"pared-CONTENT.VARIANT.VALIDATOR"   the origin's own validator, which is not given to pages
+    W/"pared-CONTENT.VARIANT.VALIDATOR"   the origin's own validator, for a picture or a font
 
 With the second form a browser's revalidation reaches the origin as one, though pared has kept nothing. A page
 cannot do with that: it has to be read again, for what its parts need to know.
@@ -13,7 +13,7 @@ from email.utils import formatdate
 
 from pared.http.cache_rules import Headers, parse_date
 from pared.http.conditions import tags_in
-from pared.http.resource_types import DOCUMENTS
+from pared.http.resource_types import ResourceType
 from pared.http.stored import Stored
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.variants import variant_of
@@ -26,7 +26,8 @@ _ORIGINS = re.compile(r'(W/)?"([!#-~]{0,100})"')
 
 
 def own_tag(request: Request, original: Response, content: str) -> str:
-    validator = "" if request.type in DOCUMENTS else _packed(original.headers)
+    is_font = request.type is ResourceType.FONT or "font" in original.content.media_type
+    validator = _packed(original.headers) if is_font or request.type is ResourceType.PICTURE else ""
     source = f"{_variant(request)}.{validator}" if validator else _checksum(original.body)
     return f'W/{PREFIX}{content}.{source}"'
 
