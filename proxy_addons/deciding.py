@@ -41,7 +41,9 @@ class Deciding:
         elif part in (ORIGINAL, SCRIPTS):
             # The page must have its own address again, or its scripts and relative links would break.
             self.decider.open_pages.grant(sender.user, frozenset({url}), part)
-            flow.answer(302, location=url)
+            # The browser may still hold the page's recoded pictures.
+            clearing = {"clear_site_data": '"cache"'} if part == ORIGINAL else {}
+            flow.answer(302, b"", location=url, **clearing)
         else:
             flow.decision = self.decider.decide(
                 sender.user, sender.preferences, request.method, url, flow.sent_headers, part, screen

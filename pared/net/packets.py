@@ -23,7 +23,7 @@ class PacketMeter:
         """What is to be added to `counted`, which then includes it. It is 0 where the kernel does not tell.
 
         What waits to be sent counts as sent, and is taken back if the connection is reset.
-        A sender that `is_cut_off` has a round trip's worth under way, which arrives and is answered with resets.
+        A sender that `is_cut_off` has a round trip's worth under way, which is answered with resets.
         """
         if self.transport is None:
             return 0

@@ -88,9 +88,8 @@ class Pipeline:
         if work is Work.FONT and not body.data:
             return Response(403, (("cache-control", "no-store"),), **about)
         if result.tag:
-            lasting = work is Work.PICTURE and not (request.shown or request.unimposed)
             policy = result.page.policy if result.page else None
-            fields = labels.changed(original, body, result.tag, policy, lasting=lasting)
+            fields = labels.changed(request, original, body, result.tag, policy)
         else:
             fields = labels.recoded(request, original, body)
         return Response(original.status, fields, body.data, page=result.page, **about)

@@ -6,6 +6,7 @@ from typing import Protocol
 from mitmproxy import connection
 from mitmproxy.proxy.layers.http import HttpLayer
 
+from pared.pipeline.caching.recording import Recording
 from proxy_addons.engine.redirect import Redirect
 
 
@@ -52,6 +53,8 @@ class ClientConnection(connection.Client):
     """Whether it is being sent a body that only the connection's end delimits."""
     http_layers: tuple[HttpLayer, ...] = ()
     """The outermost comes first. A second one reads what is inside a CONNECT."""
+    recordings: frozenset[Recording] = frozenset()
+    """Of its responses that are being stored. Origins are not read while the disk lags."""
     hang_up: Callable[[], None]
     backlog: Callable[..., int]
     """How many bytes wait in memory for it, or for the one of its streams whose id is given."""

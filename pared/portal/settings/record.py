@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from pared.portal.caller import LOGIN
 from pared.portal.components import Components
 from pared.portal.controls import write_allowance
-from pared.storage import documents
+from pared.storage import cache_keys, documents
 from pared.users import consent, device_keys, interception, preference_store, screens
 from pared.users.consent_holders import Client
 from pared.users.preferences import Preferences
@@ -71,6 +71,7 @@ async def erase_record(proxy: Components, client: Client, owner: str) -> None:
     await proxy.consents.change(client, lambda _: Preferences())
     await proxy.interception.forget(user)
     await proxy.screens.forget(user)
+    await proxy.pipeline.origins.erase(user)
     await proxy.controls.save()
     for each in {owner, user}:
         await proxy.database.run(proxy.erase_user_data, each)
@@ -78,7 +79,7 @@ async def erase_record(proxy: Components, client: Client, owner: str) -> None:
 
 
 def erase_stored(session: Session, user: str, kept_from: date = date.max) -> None:
-    for kind in (preference_store.KIND, consent.KIND, interception.KIND, screens.KIND):
+    for kind in (preference_store.KIND, consent.KIND, interception.KIND, screens.KIND, cache_keys.KIND):
         documents.erase(session, kind, user)
     for table in (Savings, KindTraffic):
         session.execute(delete(table).filter_by(owner=user))
