@@ -3,47 +3,33 @@
     python -m benchmarks.pictures DIR ziproxy far:lean far:no-scripts
 
 DIR is the folder that a run of `benchmarks.page_loads` names. Every raster `<img>` of at least 32 CSS pixels
-a side that all routes loaded is scaled to its box and compared with the direct load's: SSIM of luma, in 7x7
-windows.
+a side that all routes loaded is scaled to its box, on a screen of twice the density, and compared with the
+direct load's by SSIMULACRA 2. That sees colour too: 90 cannot be told from the original, 70 is good, 50 fair
+and 30 poor. Each route's mean is printed, and the mean of its worst tenth.
 """
 
 import argparse
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
-from statistics import mean, quantiles
+from statistics import mean
 
-import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
+from ssimulacra2 import compute_ssimulacra2
 
 from benchmarks.page_loads import read
+from extractors.images.decode import pixels
 
-WINDOW = 7
-DENSITIES = (1, 2)
+DENSITY = 2
 
 
-def displayed(data: bytes, size: tuple[int, int], fit: str) -> np.ndarray:
-    picture = ImageOps.exif_transpose(Image.open(BytesIO(data))).convert("RGBA")
-    luma = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("L")
+def displayed(data: bytes, size: tuple[int, int], fit: str) -> BytesIO:
+    """A file of the picture as its box shows it on a white page."""
+    picture = pixels(Image.open(BytesIO(data))).convert("RGBA")
+    opaque = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
     place = {"cover": ImageOps.fit, "contain": ImageOps.pad}.get(fit, Image.Image.resize)
-    return np.asarray(place(luma, size, Image.Resampling.BICUBIC), dtype=np.float64)
-
-
-def window_means(values: np.ndarray) -> np.ndarray:
-    sums = np.pad(values.cumsum(0).cumsum(1), ((1, 0), (1, 0)))
-    n = WINDOW
-    return (sums[n:, n:] - sums[:-n, n:] - sums[n:, :-n] + sums[:-n, :-n]) / n**2
-
-
-def ssim(a: np.ndarray, b: np.ndarray) -> float:
-    c1, c2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
-    mean_a, mean_b = window_means(a), window_means(b)
-    power = mean_a**2 + mean_b**2
-    variances = window_means(a * a + b * b) - power
-    covariance = window_means(a * b) - mean_a * mean_b
-    return float(
-        np.mean((2 * mean_a * mean_b + c1) * (2 * covariance + c2) / (power + c1) / (variances + c2))
-    )
+    place(opaque, size, Image.Resampling.BICUBIC).save(file := BytesIO(), "BMP")
+    return file
 
 
 def loaded(out: Path, via: str, name: str) -> dict[str, dict]:
@@ -62,9 +48,9 @@ def loaded(out: Path, via: str, name: str) -> dict[str, dict]:
     return found
 
 
-def box(picture: dict, density: int) -> tuple[int, int]:
+def box(picture: dict) -> tuple[int, int]:
     """A page laid out for a desktop is zoomed out to fit, but is judged at no less than its CSS pixels."""
-    scale = max(1, density * picture["zoom"])
+    scale = max(1, DENSITY * picture["zoom"])
     return round(picture["width"] * scale), round(picture["height"] * scale)
 
 
@@ -76,8 +62,12 @@ def common(out: Path, routes: list[str]) -> Iterator[tuple[dict, list[bytes]]]:
                 yield picture, [load[src]["data"] for load in loads]
 
 
-def likeness(picture: dict, data: bytes, density: int) -> float:
-    return ssim(*(displayed(one, box(picture, density), picture["fit"]) for one in (picture["data"], data)))
+def likeness(picture: dict, data: bytes) -> float:
+    if data == picture["data"]:
+        return 100
+    return compute_ssimulacra2(
+        *(displayed(one, box(picture), picture["fit"]) for one in (picture["data"], data))
+    )
 
 
 def main() -> None:
@@ -88,12 +78,10 @@ def main() -> None:
     rows = list(common(args.out, args.via))
     print(f"{len(rows)} pictures, {sum(len(picture['data']) for picture, _ in rows) / 1000:.0f} kB direct")
     for at, via in enumerate(args.via):
-        figures = [f"{sum(len(sent[at]) for _, sent in rows) / 1000:.0f} kB"]
-        for density in DENSITIES:
-            scores = [likeness(picture, sent[at], density) for picture, sent in rows]
-            worst = quantiles(scores, n=10)[0]
-            figures.append(f"SSIM at {density}x: mean {mean(scores):.4f}, tenth percentile {worst:.3f}")
-        print(f"{via:11}", "; ".join(figures), flush=True)
+        scores = sorted(likeness(picture, sent[at]) for picture, sent in rows)
+        size, worst = sum(len(sent[at]) for _, sent in rows), scores[: max(1, len(scores) // 10)]
+        figures = f"mean {mean(scores):.1f}, worst tenth {mean(worst):.1f}, tenth percentile {worst[-1]:.1f}"
+        print(f"{via:11} {size / 1000:.0f} kB; {figures}", flush=True)
 
 
 if __name__ == "__main__":

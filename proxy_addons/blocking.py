@@ -1,17 +1,20 @@
-"""Stops ads, and the parts of a page that its level forbids."""
+"""Stops ads, the parts of a page that its level forbids, and the fonts that it does without."""
 
 from dataclasses import dataclass
 
+from extractors.document import short_key
 from extractors.dom.addresses import ORIGINAL, host_of, part_url
 from extractors.filters.ads.blocker import Blocker
+from extractors.filters.ads.stand_ins import as_script, stand_in_for
 from pared.http import notices
-from pared.http.resource_types import FORBIDDEN_BY, ResourceType
+from pared.http.resource_types import FORBIDDEN_BY, ResourceType, is_loaded_by_page
 from pared.pipeline.decider import Decision
 from pared.pipeline.work import resolved_type
 from pared.storage.ttl_store import SharedTtlStore
 from proxy_addons.flow import Flow, plain_headers
 
 ALLOWED_SECONDS = 60
+_MAYBE_SCRIPT = (ResourceType.SCRIPT, ResourceType.UNKNOWN)
 
 
 @dataclass
@@ -59,6 +62,13 @@ class Blocking:
         is_ad = flow.delivery.blocked_ad = "ads" in filters and self._is_ad(flow, kind)
         if is_ad and kind is ResourceType.PAGE:
             flow.notify(notices.AD_HOST, link=(part_url(flow.wanted.url, ORIGINAL), "Open it all the same"))
+        elif is_ad and kind in _MAYBE_SCRIPT and (stand_in := stand_in_for(flow.wanted.url)):
+            code = as_script(stand_in).encode()
+            flow.answer(200, code, content_type="text/javascript", access_control_allow_origin="*")
+            flow.delivery.applied["blocked"] = "ad"
+        elif _is_spared_font(flow, kind):
+            flow.answer(403)
+            flow.delivery.applied["blocked"] = "font"
         elif is_ad or is_guess or FORBIDDEN_BY.get(kind) in filters:
             flow.answer(403)
             flow.delivery.applied["blocked"] = "ad" if is_ad else kind.value
@@ -72,6 +82,16 @@ class Blocking:
         return self.blocker.blocks(
             url, _clean(page.url if page else flow.sent_headers.get("referer", "")), kind
         )
+
+
+def _is_spared_font(flow: Flow, kind: ResourceType) -> bool:
+    page, request = flow.decision.page, flow.wanted
+    if not (page and page.spared) or flow.decision.part or short_key(request.url) not in page.spared:
+        return False
+    return kind is ResourceType.FONT or (
+        kind is ResourceType.UNKNOWN
+        and is_loaded_by_page(ResourceType.FONT, request.headers, request.url, scripted=True)
+    )
 
 
 def _clean(url: str) -> str:

@@ -3,14 +3,17 @@
 import math
 import re
 from dataclasses import replace
-from itertools import chain, takewhile
+from itertools import chain, filterfalse, takewhile
 
 from turbohtml import Element
 
 from extractors.css import syntax
-from extractors.css.cascade import Cascade
+from extractors.css.cascade import SIZE_PROPERTIES, Cascade
 from extractors.css.media_queries import Screen
+from extractors.css.page_styles import PageStyles
+from extractors.css.rules import Rule
 from extractors.dom.page import Page
+from extractors.images.enlarging import ScriptedPictures
 from extractors.images.markup import SMALLEST_BOX, add_hint, leads_to_original, possible_urls, stated_box
 from extractors.images.options import DisplaySize
 
@@ -19,6 +22,45 @@ _HAS_NO_WIDTH = ("inline", "contents", "table-cell", "table")
 _INLINE_TAGS = frozenset(
     {"a", "span", "picture", "b", "i", "em", "strong", "font", "td", "th", "table", "label"}
 )
+_LAYOUT = SIZE_PROPERTIES | {"display", "position", "width", "height"}
+_OF_PICTURES = re.compile(r"width|scale|zoom|url\(")
+_OF_LAYOUT = re.compile(rf"{_OF_PICTURES.pattern}|height|display|position|flex|grid|background-s|object-fit")
+_UNDER_A_FINGER = re.compile(r":(hover|focus|active|target|checked)|\[open")
+_MAGNIFIED = re.compile(r"(?:^|scale\()\s*(?:1\.[5-9]|[2-9])")
+UNBOUNDED = 10_000
+"""The width that is taken for a box which is as wide as its content."""
+
+
+def add_sizes_from_styles(hints: dict[str, DisplaySize], styles: PageStyles, *, inlined: bool) -> None:
+    """Inlining has told the sizes already. Without it, none is known unless every sheet could be read."""
+    page, matcher = styles.page, styles.matcher
+    estimates = styles.is_complete and not inlined
+    rules = styles.rules(_OF_LAYOUT if estimates else _OF_PICTURES, matched=True)
+    if estimates:
+        hints |= SizeEstimator(page, Cascade(rules, matcher, _LAYOUT), styles.screen).hints()
+    unknown: dict[str, DisplaySize] = {}
+    for rule in rules:
+        for name, value in rule.declarations:
+            # A picture that a style names is there to be seen, not read by a script.
+            for url in map(page.absolute, syntax.urls(value) if name.startswith("background") else ()):
+                if url not in hints:
+                    add_hint(unknown, url, DisplaySize())
+        is_offered = ("cursor", "zoom-in") in rule.declarations
+        tapped = [one for one in rule.selectors if is_offered or _UNDER_A_FINGER.search(one)]
+        if tapped and _may_enlarge(rule):
+            for image in (one for each in tapped for one in matcher.elements(each) if one.tag == "img"):
+                for url, _ in possible_urls(page, image):
+                    add_hint(unknown, url, DisplaySize())
+    hints |= unknown
+
+
+def _may_enlarge(rule: Rule) -> bool:
+    return any(
+        name in ("width", "max-width")
+        or (name in ("transform", "scale", "zoom") and _MAGNIFIED.search(value))
+        or value == "zoom-in"
+        for name, value in rule.declarations
+    )
 
 
 class SizeEstimator:
@@ -29,14 +71,16 @@ class SizeEstimator:
 
     def hints(self) -> dict[str, DisplaySize]:
         found: dict[str, DisplaySize] = {}
-        for image in self.page.tree.select("img"):
-            box = self._picture(image)
+        scripts = ScriptedPictures(self.page, self.screen)
+        for image in filterfalse(scripts.may_be_read, self.page.tree.select("img")):
+            box = scripts.allowing_for_scripts(image, self._picture(image))
             for url, has_descriptor in possible_urls(self.page, image):
                 sized = self.cascade.of(image).get("width", "auto") != "auto"
                 add_hint(found, url, box if sized or not has_descriptor else replace(box, fixed=False))
         for element, values in self.cascade.values.items():
             for url in syntax.urls(values.get("background-image", "")):
-                add_hint(found, self.page.absolute(url), self._background(element))
+                box = scripts.allowing_for_scripts(element, self._background(element))
+                add_hint(found, self.page.absolute(url), box)
         return found
 
     def _picture(self, image: Element) -> DisplaySize:
@@ -46,7 +90,9 @@ class SizeEstimator:
         limit = self.screen.length(values.get("max-width", ""), room)
         height = self.screen.length(values.get("height") or image.attr("height") or "") or 0
         fixed = bool(width or limit) and values.get("object-fit") not in ("none", "scale-down")
-        bound = min(length for length in (width, limit, self.screen.width) if length)
+        if not (width or limit or height or stated.width):
+            return DisplaySize(linked=leads_to_original(image))
+        bound = min((length for length in (width, limit) if length), default=self.screen.width)
         bound = max(bound, self.screen.length(values.get("min-width", ""), room) or 0)
         if slot := stated.width / self.screen.zoom * bool(image.attr("sizes")):
             fixed = fixed and (bool(width) or slot >= bound)
@@ -111,4 +157,6 @@ class SizeEstimator:
         grows = not values.get("flex-grow", values.get("flex", "0")).startswith(("0", "none"))
         if not width or width < SMALLEST_BOX or grows or "flex-basis" in values:
             width = room
-        return min(max(min(width, limit or width), least or 0), self.screen.width)
+        if values.get("width") == "max-content":
+            width = UNBOUNDED
+        return max(min(width, limit or width), least or 0)

@@ -5,10 +5,12 @@ import re
 from turbohtml import Element
 
 from extractors.css import syntax
+from extractors.css.font_roles import has_rare_characters, text_families
 from extractors.css.rules import Rule
 from extractors.css.selectors import Matcher
 from extractors.css.syntax import Block
-from extractors.media.fonts import PRIVATE_USE, SYMBOL_NAME
+from extractors.media.font_names import ICONS
+from extractors.media.fonts import PRIVATE_USE
 
 LONGEST_ICON_TEXT = 30
 """An icon's ligature or escape sequence has fewer characters than this."""
@@ -26,6 +28,7 @@ class FontUsage:
         self.named: set[str] = set()
         """Families that some rule or `style` attribute asks for."""
         self.icons: set[str] = set()
+        """Families whose faces stay where fonts are spared: icons, and all else that cannot simply go."""
         self._prose: set[str] = set()
         """Families that running text is set in. A list's marker in one of them makes it no icon font."""
         self.characters: set[str] = set()
@@ -43,10 +46,20 @@ class FontUsage:
             written = " ".join(element.attr(name) or "" for name in ("style", "font-family", "face")).lower()
             asked = {family for family in families if family in written}
             self.named |= asked
-            if any(map(SYMBOL_NAME.search, asked)) or (asked and PRIVATE_USE.search(element.text)):
+            if any(map(ICONS.search, asked)) or (asked and PRIVATE_USE.search(element.text)):
                 self.icons |= asked
                 self.characters.update(element.text)
-        self.icons -= {family for family in self._prose if not SYMBOL_NAME.search(family)}
+        self.icons -= {family for family in self._prose if not ICONS.search(family)}
+        self._keep_irreplaceable(rules, matcher)
+
+    def _keep_irreplaceable(self, rules: list[Rule], matcher: Matcher) -> None:
+        """A text family with no generic one after it stays too, until it has been given a stand-in."""
+        text = matcher.tree.text
+        replaceable = text_families(self.named - self.icons, rules, matcher)
+        if self.named - self.icons - replaceable.keys():
+            self.characters.update(text)
+        dropped = {name for name, family in replaceable.items() if family.has_fallback}
+        self.icons |= self.named if has_rare_characters(text) else self.named - dropped
 
     def _note_content(self, rules: list[Rule], matcher: Matcher) -> set[Element]:
         """Note the text that rules put into the page. Returns the elements that may get an icon that way."""
@@ -69,7 +82,7 @@ class FontUsage:
         self, asked: set[str], rule: Rule, matcher: Matcher, with_symbols: set[Element], *, is_variable: bool
     ) -> None:
         self.named |= asked
-        icons = set(filter(SYMBOL_NAME.search, asked))
+        icons = set(filter(ICONS.search, asked))
         self.icons |= icons
         if is_variable:
             return

@@ -1,13 +1,15 @@
 """Untrusted bytes to pixels as a browser shows them: upright, in sRGB, eight bits deep."""
 
-from contextlib import suppress
 from io import BytesIO
 
-from PIL import ExifTags, Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageOps
+
+from extractors.images import colour
 
 MAX_PIXELS = 50_400_000  # what cameras sell as 50 megapixels
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP")
 DRAWING_COLOURS, DRAWING_SHARE = 16, 0.85
+PAPER_SHARE, INK_CONTRAST = 0.55, 32
 ERRORS = (OSError, SyntaxError, ValueError, EOFError, Image.DecompressionBombError)
 """What Pillow and lxml raise for a broken picture."""
 
@@ -15,9 +17,9 @@ type Size = tuple[int, int]
 
 
 def open_picture(data: bytes) -> Image.Image | None:
-    """Read the header only. None if it is too large, or states a density that recoding would lose."""
+    """Reads the header. None if it is too large, or states a density or colours that recoding would lose."""
     image = Image.open(BytesIO(data), formats=FORMATS)
-    if image.width * image.height > MAX_PIXELS:
+    if image.width * image.height > MAX_PIXELS or not colour.is_convertible(image, data):
         return None
     if image.format == "JPEG":
         exif = image.getexif()
@@ -33,8 +35,12 @@ def is_animated(image: Image.Image) -> bool:
 
 
 def _orientation(image: Image.Image) -> int:
-    """Browsers ignore the orientation of a WebP."""
-    return 1 if image.format == "WEBP" else image.getexif().get(ExifTags.Base.Orientation, 1)
+    """Browsers ignore the orientation of a WebP, and one that only XMP states, which Pillow would obey."""
+    exif = Image.Exif()
+    if image.format != "WEBP":
+        exif.load(image.info.get("exif", b""))
+    orientation: int = exif.get(ExifTags.Base.Orientation, 1)
+    return orientation
 
 
 def natural_size(image: Image.Image) -> Size:
@@ -48,19 +54,12 @@ def scaled(size: Size, scale: float) -> Size:
 def pixels(image: Image.Image, scale: float = 1) -> Image.Image:
     """RGB, or RGBA if anything is transparent, without metadata. A JPEG may come reduced, down to `scale`."""
     image.draft(None, scaled(image.size, scale))
-    profile = image.info.get("icc_profile")
     if _orientation(image) != 1:
         image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I"):
         image = _eight_bits(image)
-    if image.mode != "CMYK" or not profile:
-        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    if profile:
-        with suppress(ImageCms.PyCMSError):  # browsers too ignore a profile that does not fit
-            mode = "RGBA" if image.mode == "RGBA" else "RGB"
-            srgb = ImageCms.createProfile("sRGB")
-            image = ImageCms.profileToProfile(image, BytesIO(profile), srgb, outputMode=mode) or image
-    if image.mode == "CMYK" or (image.mode == "RGBA" and image.getchannel("A").getextrema() == (255, 255)):
+    image = colour.in_srgb(image)
+    if image.mode == "RGBA" and image.getchannel("A").getextrema() == (255, 255):
         image = image.convert("RGB")
     image.info = {}
     return image
@@ -71,7 +70,7 @@ def _eight_bits(deep: Image.Image) -> Image.Image:
     grey = wide.point([value >> 8 for value in range(1 << 16)], "L")
     if (clear := deep.info.get("transparency")) is not None:
         grey.putalpha(wide.point([0 if value == clear else 255 for value in range(1 << 16)], "L"))
-    grey.info = {}
+    grey.info = {name: value for name, value in deep.info.items() if name != "transparency"}
     return grey
 
 
@@ -82,3 +81,16 @@ def is_drawing(image: Image.Image) -> bool:
         sample = sample.convert("RGBa")
     counts = sorted(count for count, _ in sample.getcolors(128 * 128) or ())
     return sum(counts[-DRAWING_COLOURS:]) >= DRAWING_SHARE * sum(counts)
+
+
+def is_print(image: Image.Image) -> bool:
+    """Whether it is mostly plain paper with thin strokes on it, as a timetable or a scanned page is."""
+    grey = image.convert("L")
+    counts = grey.histogram()
+    paper = counts.index(max(counts))
+    if sum(counts[max(0, paper - INK_CONTRAST) : paper + INK_CONTRAST]) < PAPER_SHARE * sum(counts):
+        return False
+    ink = grey.point([255 * (abs(level - paper) > INK_CONTRAST) for level in range(256)])
+    blocks = ink.reduce(max(4, image.width // 160)).histogram()
+    inked, solid = sum(blocks[16:]), sum(blocks[240:])
+    return inked > 0.1 * sum(blocks) and solid < 0.15 * inked

@@ -14,9 +14,12 @@ from extractors.settings import Effort, Quality
 AVIF, WEBP = "image/avif", "image/webp"
 LONGEST_SIDE = 16383  # WebP's limit, and below that of AVIF decoders
 QUALITY_OFFSET = {Quality.LOW: -10, Quality.MEDIUM: 0, Quality.HIGH: 18}
-BASE_QUALITY, BASE_AREA, SMALLEST_AREA, LARGEST_AREA = 36, 2**17, 2**12, 2**19
-PER_HALVED_AREA, PER_DOUBLED_SPARE = 4.0, 22
+BASE_QUALITY, BASE_AREA, SMALLEST_AREA, LARGEST_AREA = 42, 2**17, 2**12, 2**19
+PER_HALVED_AREA, PER_DOUBLED_SPARE = 3.0, 14
+LEAST_QUALITY = 24
+"""Below this, flat colours shift and small print blurs."""
 DRAWING_BONUS = 12
+PRINT_QUALITY = 36
 
 
 def save(image: Image.Image, kind: str, **options: Any) -> Picture:
@@ -37,7 +40,8 @@ def avif_quality(size: Size, spare: float, wanted: ImageOptions) -> float:
     """
     seen = min(max(size[0] * size[1] / spare**2, SMALLEST_AREA), LARGEST_AREA)
     for_size = PER_HALVED_AREA * math.log2(BASE_AREA / seen)
-    return BASE_QUALITY + QUALITY_OFFSET[wanted.quality] + for_size - PER_DOUBLED_SPARE * math.log2(spare)
+    usual = max(LEAST_QUALITY, BASE_QUALITY + for_size - PER_DOUBLED_SPARE * math.log2(spare))
+    return usual + QUALITY_OFFSET[wanted.quality]
 
 
 def lossy(image: Image.Image, quality: float, wanted: ImageOptions, *, sharp: bool = False) -> Picture:
@@ -47,15 +51,15 @@ def lossy(image: Image.Image, quality: float, wanted: ImageOptions, *, sharp: bo
         return save(
             image,
             "AVIF",
-            quality=round(max(6, quality)),
-            speed=9 if area > 3e6 else 8 if wanted.effort is not Effort.FULL else 7 if area > 4e5 else 6,
+            quality=round(quality),
+            speed=9 if area > 3e6 or wanted.effort is not Effort.FULL else 7 if area > 4e5 else 6,
             subsampling="4:4:4" if sharp else "4:2:0",
             max_threads=1,
-            advanced={"color:tune": "ssim"},
+            advanced={"color:tune": "iq"},  # libaom's tuning for still pictures, which weighs colour too.
         )
     if accepts(wanted, WEBP, image.size):
         effort = 1 if wanted.effort is not Effort.FULL else 4
-        return save(image, "WEBP", quality=min(90, max(5, quality * 1.4)), alpha_quality=70, method=effort)
+        return save(image, "WEBP", quality=min(90, quality * 1.3), alpha_quality=70, method=effort)
     return paletted(image, wanted) if image.mode == "RGBA" else jpeg(image, quality, image.size)
 
 
@@ -70,7 +74,7 @@ def jpeg(image: Image.Image, quality: float, natural: Size) -> Picture:
         stated = exif.get_ifd(ExifTags.IFD.Exif)
         stated[ExifTags.Base.ExifImageWidth], stated[ExifTags.Base.ExifImageHeight] = natural
         options["exif"] = exif.tobytes()
-    quality = round(min(90, max(25, quality + 14)))
+    quality = round(min(90, max(25, quality + 9)))
     return save(image, "JPEG", quality=quality, optimize=True, progressive=True, **options)
 
 
@@ -85,3 +89,10 @@ def paletted(image: Image.Image, wanted: ImageOptions) -> Picture:
         )
     flat = image.quantize(len(colours), exact) if colours else image.quantize(256, Image.Quantize.FASTOCTREE)
     return save(flat, "PNG", optimize=wanted.effort is Effort.FULL)
+
+
+def exact(image: Image.Image, wanted: ImageOptions) -> Picture:
+    """Every value as it is, even under full transparency."""
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    effort = 1 if wanted.effort is Effort.FULL else 0
+    return save(image.convert(mode), "WEBP", lossless=True, exact=True, quality=20, method=effort)

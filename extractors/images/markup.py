@@ -9,12 +9,15 @@ from turbohtml import Element, Text
 from turbohtml.cssom import StyleDeclaration
 
 from extractors.csp import inline_attributes
+from extractors.css import syntax
 from extractors.css.media_queries import Screen
 from extractors.data_uris import is_large_picture
 from extractors.dom.addresses import ORIGINAL, part_url
 from extractors.dom.page import Page
 from extractors.filters.placeholders import pixels
+from extractors.filters.scripted import withdraw
 from extractors.images.embedded import shrink_embedded
+from extractors.images.enlarging import ScriptedPictures
 from extractors.images.options import DENSITY, DisplaySize
 from extractors.images.srcset import candidates, slot_width, smallest_fitting
 
@@ -27,49 +30,78 @@ SMALLEST_BOX = 20
 SMALLEST_STILL = 100
 """A smaller GIF gets no link to its original, and so keeps moving."""
 SMALLEST_EMBED = 50
-"""A lower frame, or one of unstated height, may be a channel that scripts wait for."""
+"""A lower frame, or one of unstated height, may be a channel that another frame waits for."""
 DEFERRED = "Lazy"
 """Browsers read it as `lazy`; a selector can tell it from the page's own."""
 LOAD_HIDDEN = (
     f'addEventListener("load",_=>document.querySelectorAll("[loading={DEFERRED}]").forEach('
     'i=>{i.getClientRects().length||(i.loading="eager")}));document.currentScript.remove()'
 )
-"""A lazy picture that has no box never loads, and a slide show that waits for all its slides never starts."""
+"""A lazy picture that has no box would begin to load only when a menu or a slide reveals it."""
+_OTHER_SOURCES = ("poster", "background", "data-bg", "data-background", "data-background-image")
 _GIF = re.compile(r"https?://[^?#]*\.gif(?:[?#]|$)", re.IGNORECASE)
 
 
 def fit_pictures(page: Page) -> dict[str, DisplaySize]:
-    """Defers pictures and trims their `srcset`. Returns the size at which each shows, by address."""
+    """Trims each `srcset`, and returns the size at which each picture shows, by address.
+
+    Only a page without scripts gets lazy loading and links: a script may measure a picture or wait for it.
+    """
     screen = Screen.of(page)
+    scripts = ScriptedPictures(page, screen)
     density = min(DENSITY[page.settings.quality] * ENOUGH_DENSITY, page.settings.density)
     hints: dict[str, DisplaySize] = {}
-    for index, image in enumerate(page.tree.select("img")):
-        box = stated_box(image, screen)
-        if index >= EAGER_PICTURES and "loading" not in image.attrs and image.attr("fetchpriority") != "high":
-            image.attrs["loading"] = DEFERRED
-        for element in _source_elements(image):
-            _keep_one_candidate(element, box, screen, density)
-        source = image.attr("src") or ""
+    for image in page.tree.select("img"):
+        box, source = stated_box(image, screen), image.attr("src") or ""
+        if not scripts.opens_in_viewer(image):
+            for element in _source_elements(image):
+                _keep_one_candidate(element, box, screen, density)
+        if scripts.may_be_read(image):
+            continue
+        box = scripts.allowing_for_scripts(image, box)
         if is_large_picture(source):
             image.attrs["src"] = shrink_embedded(source, page.settings, box)
-        else:
+        elif not scripts.has_scripts:
             _link_original(page, image, box)
             box = replace(box, linked=leads_to_original(image))
         for url, has_descriptor in possible_urls(page, image):
             # A descriptor divides the natural size, so that fewer pixels would show wherever CSS says `auto`.
             add_hint(hints, url, replace(box, fixed=False) if has_descriptor else box)
-    for frame in page.tree.select("iframe[src]:not([loading])"):
-        if (pixels(frame.attr("height")) or 0) >= SMALLEST_EMBED:
-            frame.attrs["loading"] = DEFERRED
-    page.tree.remove("link[rel=preload i][as=image i][imagesrcset]")
+    for url in _other_pictures(page):
+        if url and url not in hints:
+            add_hint(hints, url, DisplaySize())
+    may_load_hidden = (
+        "scripts" in page.settings.filters or inline_attributes("script", page.policies) is not None
+    )
+    if may_load_hidden and not scripts.has_scripts:
+        _defer(page)
+    withdraw(page, page.tree.select("link[rel=preload i][as=image i][imagesrcset]"))
     return hints
 
 
 def load_hidden_pictures(page: Page) -> None:
-    """For a page that keeps its scripts: once it has loaded, so do the deferred pictures that it hides."""
-    attributes = inline_attributes("script", page.policies)
-    if attributes is not None and page.tree.select_one(f"[loading={DEFERRED}]") is not None:
-        page.head.append(Element("script", attributes, [Text(LOAD_HIDDEN)]))
+    """Where scripts may run: once the page has loaded, so do the deferred pictures that it hides."""
+    if page.tree.select_one(f"[loading={DEFERRED} s]") is not None:
+        page.head.append(Element("script", inline_attributes("script", page.policies), [Text(LOAD_HIDDEN)]))
+
+
+def _other_pictures(page: Page) -> list[str]:
+    """The addresses of pictures that the markup names for show, without telling their size."""
+    found = [
+        url for one in page.tree.select("[style*='url(' i]") for url in syntax.urls(one.attr("style") or "")
+    ]
+    for name in _OTHER_SOURCES:
+        found += [one.attr(name) or "" for one in page.tree.select(f"[{name}]")]
+    return [page.absolute(url) for url in found if not url.startswith("data:")]
+
+
+def _defer(page: Page) -> None:
+    for image in page.tree.select("img")[EAGER_PICTURES:]:
+        if "loading" not in image.attrs and image.attr("fetchpriority") != "high":
+            image.attrs["loading"] = DEFERRED
+    for frame in page.tree.select("iframe[src]:not([loading])"):
+        if (pixels(frame.attr("height")) or 0) >= SMALLEST_EMBED:
+            frame.attrs["loading"] = DEFERRED
 
 
 def add_hint(hints: dict[str, DisplaySize], url: str, shown: DisplaySize) -> None:
@@ -88,7 +120,9 @@ def _source_elements(image: Element) -> list[Element]:
 
 def possible_urls(page: Page, image: Element) -> list[tuple[str, bool]]:
     """Each address that `image` may come to show, and whether it has a descriptor."""
-    found = [(image.attr(name) or "", False) for name in ("src", "data-src")]
+    found = [
+        (image.attr(name) or "", False) for name in ("src", "data-src", "data-lazy-src", "data-original")
+    ]
     for element in _source_elements(image):
         for name in ("srcset", "data-srcset"):
             found += [(url, size not in ("", "1x")) for url, size in candidates(element.attr(name))]
@@ -108,8 +142,8 @@ def stated_box(image: Element, screen: Screen) -> DisplaySize:
     slot = slot_width(image.attr("sizes"), screen)
     if slot and (not width or "%" in across):
         width, height = slot, height if width else 0
-    if width > screen.width:
-        width, height = screen.width, 0
+    elif slot and width > screen.width:
+        width, height = slot, 0
     # A stylesheet can overrule an attribute with `width: auto; max-width: 100%`.
     least = 0 if style.get("width") or not fixed else math.ceil(screen.width * screen.zoom)
     return DisplaySize(
@@ -122,7 +156,9 @@ def _keep_one_candidate(element: Element, box: DisplaySize, screen: Screen, dens
     for name in ("srcset", "data-srcset"):
         offers = candidates(element.attr(name))
         if len(offers) > 1:
-            slot = slot_width(element.attr("sizes"), screen) or box.width / screen.zoom or screen.width
+            slot = slot_width(element.attr("sizes"), screen) or min(
+                box.width / screen.zoom or screen.width, screen.width
+            )
             element.attrs[name] = " ".join(smallest_fitting(offers, slot, density * screen.zoom)).strip()
 
 

@@ -15,7 +15,10 @@ def useful_density(quality: Quality, screen_density: float) -> float:
 
 @dataclass(frozen=True, slots=True)
 class DisplaySize:
-    """What a page tells of a picture's displayed size. Lengths are upper bounds in CSS pixels, or 0."""
+    """What a page tells of a picture's displayed size. Lengths are upper bounds in CSS pixels, or 0.
+
+    Without a width, the picture may show at its natural size.
+    """
 
     width: int = 0
     height: int = 0
@@ -53,9 +56,11 @@ class ImageOptions:
     name: str = ""
     """The path of the picture's address."""
     embedded: bool = False
-    """Whether a page asked for it (the request has a Referer), so that a layout may rest on its size."""
+    """Whether a page may have asked for it, so that a layout or a script may rest on its size."""
     density: float = 3
     """The most device pixels that the screen has for one CSS pixel."""
+    readable: bool = False
+    """Whether a script may read its pixels, so that a lossless picture has to keep their values."""
 
 
 class Picture(NamedTuple):

@@ -2,14 +2,17 @@
 
 The result is clearly smaller than the original, or there is none. A picture whose natural size a layout may
 depend on keeps that size. If it has more pixels than the screen shows, it is compressed more coarsely, or
-scaled down with Exif data that tells the browser its old size.
+scaled down with Exif data that tells the browser its old size. One whose displayed size is unknown stays
+legible at its natural size, and a lossless one that a script may read keeps its values.
 """
 
+import math
 import re
+from io import BytesIO
 
 from PIL import Image
 
-from extractors.images import animation, decode, encode
+from extractors.images import animation, colour, decode, encode
 from extractors.images.decode import Size
 from extractors.images.options import DisplaySize, ImageOptions, Picture, useful_density
 from extractors.images.svg import is_svg, shrink_svg
@@ -19,8 +22,14 @@ EVERY_PIXEL_COUNTS = re.compile(
     re.IGNORECASE,
 )
 MIN_BYTES, MIN_ANIMATION_BYTES, MIN_SAVING = 400, 16_000, 0.1
-MOST_SPARE = 3.5
+MOST_SPARE = 2.5
 """Past this many pixels for each one shown, a small JPEG beats a coarse AVIF of the natural size."""
+LARGEST_UNKNOWN = 2048
+"""A photograph of unknown displayed size keeps at least a square of this side in pixels, if it has them."""
+SMALLEST_SHEET = 240
+"""Print in a narrower box than this is a thumbnail, which nobody tries to read."""
+LARGEST_EXACT = 4_000_000
+"""Pixels past which lossless recoding takes too long for its gain."""
 WORTH_SCALING = 0.9
 """A picture that needs more than this share of its width keeps all of it."""
 TALLEST_BANNER = 0.9
@@ -51,10 +60,34 @@ def needed_scale(natural: Size, shown: DisplaySize, wanted: ImageOptions) -> flo
     return 1 if shown.whole or scale > WORTH_SCALING else scale
 
 
+def legible_scale(natural: Size) -> float:
+    """The share of its width that a picture keeps if it may be shown at its natural size."""
+    return LARGEST_UNKNOWN / math.sqrt(natural[0] * natural[1])
+
+
+def must_stay_exact(image: Image.Image, data: bytes, wanted: ImageOptions) -> bool:
+    is_lossless = image.format in ("PNG", "GIF", "BMP") or (image.format == "WEBP" and b"VP8L" in data[:64])
+    return wanted.readable and is_lossless and not decode.is_animated(image)
+
+
+def _recoded_exactly(image: Image.Image, data: bytes, wanted: ImageOptions) -> Picture | None:
+    is_deep = image.format == "PNG" and data[24] > 8
+    if (
+        is_deep
+        or colour.is_managed(image)
+        or "exif" in image.info
+        or image.width * image.height > LARGEST_EXACT
+    ):
+        return None
+    return encode.exact(image, wanted) if encode.accepts(wanted, encode.WEBP, image.size) else None
+
+
 def _shrink_raster(data: bytes, wanted: ImageOptions) -> Picture | None:
     image = decode.open_picture(data)
     if image is None:
         return None
+    if must_stay_exact(image, data, wanted):
+        return _recoded_exactly(image, data, wanted)
     shown = wanted.shown or DisplaySize(fixed=not wanted.embedded)
     if EVERY_PIXEL_COUNTS.search(wanted.name) and not (shown.fixed and shown.width):
         shown = DisplaySize(whole=True)
@@ -69,12 +102,22 @@ def _shrink_raster(data: bytes, wanted: ImageOptions) -> Picture | None:
         return None
     if is_animated and not shown.linked:
         takes_webp = encode.accepts(wanted, encode.WEBP, size)
-        return animation.recode(image, size, max(10, quality), wanted.grey) if takes_webp else None
+        return animation.recode(image, size, quality, wanted.grey) if takes_webp else None
 
     modern = any(encode.accepts(wanted, kind, size) for kind in (encode.AVIF, encode.WEBP))
     by_exif = size[0] / fitted[0] > (MOST_SPARE if modern else 1)
-    was_jpeg = image.format == "JPEG"
+    if by_exif and not (shown.width or shown.fixed):
+        scale = max(scale, legible_scale(natural))
+        fitted, by_exif = decode.scaled(natural, min(1, scale)), scale < (0.6 if modern else 1)
+    was_jpeg = image.format in ("JPEG", "MPO")
     still = decode.pixels(image, scale if by_exif else kept)
+    may_be_studied = wanted.embedded and not is_animated and not 0 < shown.width < SMALLEST_SHEET
+    if may_be_studied and decode.is_print(still):
+        # Its reader will scroll across it or zoom in.
+        size = decode.scaled(natural, min(1, legible_scale(natural))) if shown.fixed else natural
+        quality, by_exif = max(quality, encode.PRINT_QUALITY + encode.QUALITY_OFFSET[wanted.quality]), False
+        if still.width < size[0]:
+            still = decode.pixels(Image.open(BytesIO(data)), size[0] / natural[0])
     drawing = not was_jpeg and decode.is_drawing(still)
     if wanted.grey:
         still = still.convert("LA" if still.mode == "RGBA" else "L").convert(still.mode)
@@ -82,7 +125,7 @@ def _shrink_raster(data: bytes, wanted: ImageOptions) -> Picture | None:
         still = animation.with_play_symbol(still)
     if drawing:
         return _shrink_drawing(
-            still, size, quality if wanted.shown else encode.avif_quality(size, 1, wanted), wanted
+            still, size, quality if shown.width else encode.avif_quality(size, 1, wanted), wanted
         )
     if by_exif and still.mode == "RGB":
         return encode.jpeg(_resized(still, fitted), encode.avif_quality(fitted, 1, wanted), natural)

@@ -34,3 +34,5 @@ class Preloads:
     """Of its layout, in CSS pixels."""
     referrer_policy: str = ""
     """What its `<meta>` elements say."""
+    spared: frozenset[str] = frozenset()
+    """The `short_key` of each font that the page does without."""

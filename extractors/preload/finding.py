@@ -24,13 +24,13 @@ _MODULE_IMPORT = re.compile(
 )
 
 
-def files_of_page(page: Page) -> Preloads:
+def files_of_page(page: Page, spared: frozenset[str] = frozenset()) -> Preloads:
     tree = page.tree
     classes = " ".join(cast("list[str]", tree.xpath("//@class"))).split()
     names = {f".{name}" for name in classes} | {f"#{name}" for name in cast("list[str]", tree.xpath("//@id"))}
     policy = ",".join(meta.attr("content") or "" for meta in tree.select("meta[name=referrer i]"))
     found = Preloads(
-        (), frozenset(names | {each.tag for each in tree.select("*")}), Screen.of(page).width, policy
+        (), frozenset(names | {each.tag for each in tree.select("*")}), Screen.of(page).width, policy, spared
     )
     elements = tree.select(f":is(script[src]:not([nomodule]), link[href]:not([disabled])){_INERT}")
     files = [*(_named_by(element, page.base) for element in elements), *_pictures(page)]

@@ -6,13 +6,12 @@ from contextlib import suppress
 
 from extractors.css import syntax
 from extractors.css.media_queries import Screen
+from extractors.document import short_key
 from extractors.preload import Kind, Preload, Preloads
 from extractors.preload.addresses import as_requested
 
 LARGEST_BACKGROUND = 15_000
 LARGEST_FONT = 100_000
-MOST_UNUSED_FACES = 8
-"""A face that this sheet does not use may be used by another. Only its refusal is worth sending."""
 _IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"'\s);]+)""", re.IGNORECASE)
 _NAME = re.compile(r"[.#]?-?[^\W\d][\w-]*")
 _WITHOUT_EFFECT = re.compile(
@@ -43,7 +42,9 @@ def files_of_sheet(css: str, base: str, page: Preloads, *, blocking: bool) -> li
             backgrounds[block.prelude] = [] if "image-set" in said[name] else syntax.urls(said[name])
     pictures = (as_requested(base, url) for urls in backgrounds.values() for url in urls)
     files += [Preload(url, Kind.PICTURE, largest=LARGEST_BACKGROUND) for url in pictures]
-    return [file for file in (*files, *_fonts(faces, " ".join(families), base)) if file.url]
+    fonts = _fonts(faces, " ".join(families), base)
+    files += [font for font in fonts if short_key(font.url) not in page.spared]
+    return [file for file in files if file.url]
 
 
 def _applying(items: syntax.Items, page: Preloads) -> Iterator[syntax.Block]:
@@ -72,12 +73,15 @@ def _can_match(selector: str, names: frozenset[str]) -> bool:
 
 
 def _fonts(faces: list[dict[str, str]], families: str, base: str) -> list[Preload]:
-    used: list[Preload] = []
-    unused: list[Preload] = []
+    used = []
     for face in faces:
         source = next(filter(_READABLE_FONT.search, syntax.urls(face.get("src", ""))), "")
-        if source and _COVERS_LATIN.search(face.get("unicode-range", "U+0-FF")):
-            is_used = syntax.unquote(face.get("font-family", "?")).lower() in families
-            font = Preload(as_requested(base, source), Kind.FONT, cors=True, largest=LARGEST_FONT * is_used)
-            (used if is_used else unused).append(font)
-    return used + (unused if len(unused) <= MOST_UNUSED_FACES else [])
+        is_used = syntax.unquote(face.get("font-family", "?")).lower() in families
+        if (
+            source
+            and "/.pared/" not in source
+            and is_used
+            and _COVERS_LATIN.search(face.get("unicode-range", "U+0-FF"))
+        ):
+            used.append(Preload(as_requested(base, source), Kind.FONT, cors=True, largest=LARGEST_FONT))
+    return used

@@ -14,6 +14,8 @@ else:
     from backports import zstd as zstd
 
 LARGEST = 32_000_000
+LARGEST_BEST = 4_000_000
+"""Brotli's best setting takes about a second for each megabyte."""
 KNOWN = frozenset({"", "identity", "gzip", "x-gzip", "deflate", "br", "zstd"})
 
 
@@ -64,10 +66,11 @@ def accepted(header: str) -> frozenset[str]:
 
 
 def encode(data: bytes, coding: str, effort: Effort = Effort.FULL) -> bytes:
-    """Brotli's best setting gains a tenth, but takes longer than that tenth takes on a slow link."""
-    hurried = effort is not Effort.FULL
+    """Brotli's best setting gains a twelfth, but takes longer than that twelfth takes on a slow link."""
+    hurried = effort in (Effort.REDUCED, Effort.MINIMAL)
     if coding == "br":
-        quality = 5 if hurried or len(data) > 2_000_000 else 7
+        is_best = effort is Effort.BEST and len(data) <= LARGEST_BEST
+        quality = 11 if is_best else 5 if hurried or len(data) > 2_000_000 else 7
         return bytes(brotli.compress(data, quality=quality))
     if coding == "gzip":
         return zlib.compress(data, 6 if hurried or len(data) > 300_000 else 9, wbits=31)

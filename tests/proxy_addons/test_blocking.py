@@ -112,13 +112,16 @@ def test_over_plain_http_a_script_gets_the_font_that_a_style_is_refused(filterin
     text_font = font("Gazette", range(0x20, 0x17F))
     for name in ("styled", "fetched"):
         origin.add(text_font, "font/ttf", path=f"http://plain.test/{name}.ttf")
-    style = "<style>@font-face{font-family:G;src:url(/styled.ttf)}p{font-family:G}</style>"
+    style = (
+        "<style>@font-face{font-family:G;font-weight:1 999;src:url(/styled.ttf)}p{font:1em G,serif}</style>"
+    )
     origin.add(f"{style}{TEXT}<script>1</script>", path="http://plain.test/")
     with filtering.phone(chromium) as phone:
         page = phone.new_page()
         with page.expect_response("**/styled.ttf") as styled:
             page.goto("http://plain.test/")
         assert styled.value.status == 403
+        assert not origin.asked("http://plain.test/styled.ttf")
         size = page.evaluate("fetch('/fetched.ttf').then(r => r.arrayBuffer()).then(b => b.byteLength)")
     assert size == len(text_font)
 

@@ -49,12 +49,60 @@ def test_a_broken_gif_passes_unchanged(pared, origin):
     assert pared.client().get(origin.add(broken, "image/gif"), headers=PICTURE).content == broken
 
 
-def test_a_text_font_is_refused_and_an_icon_font_is_served(pared, origin):
-    def fetched(data):
-        return pared.client().get(origin.add(data, "font/ttf"), headers={"sec-fetch-dest": "font"})
+@pytest.mark.parametrize(
+    ("more", "is_exact"),
+    [
+        ({"sec-fetch-site": "same-origin"}, True),
+        ({"sec-fetch-site": "cross-site", "sec-fetch-mode": "cors"}, True),
+        ({"sec-fetch-site": "cross-site", "sec-fetch-mode": "no-cors"}, False),
+    ],
+)
+def test_a_png_that_a_script_may_read_keeps_its_values(pared, origin, more, is_exact):
+    values = photo(900, 60)
+    values.putalpha(values.getchannel("R").point(lambda level: 255 * (level > 128)))
+    got = opened(
+        pared.client().get(origin.add(saved(values, "PNG"), "image/png"), headers=PICTURE | more).content
+    )
+    assert (got.size, got.tobytes() == values.tobytes()) == (values.size, is_exact)
 
-    assert fetched(font("Gazette", range(0x20, 0x17F))).status_code == 403
-    assert fetched(font("Pictos", range(0xE000, 0xE040))).content.startswith(b"wOF2")
+
+def test_no_transform_is_obeyed_unless_the_user_chooses_otherwise(pared, origin):
+    url, choosing = (
+        origin.add(PHOTO, "image/jpeg", cache_control="no-transform"),
+        pared.client("ignore_no_transform"),
+    )
+    assert pared.client().get(url, headers=PICTURE).content == PHOTO
+    assert len(choosing.get(url, headers=PICTURE).content) < len(PHOTO) / 4
+    assert choosing.get(url, headers=PICTURE | {"cache-control": "no-transform"}).content == PHOTO
+
+
+def test_a_browser_asks_only_for_the_fonts_that_the_device_cannot_replace(phone, origin):
+    latin = font("Any", range(0x20, 0x17F), advance=900)
+    files = {"Gazette": latin, "Plain": latin, "Kantha": latin, "Selam": font("Selam", range(0x1200, 0x1380))}
+    urls = {name: origin.add(data, "font/ttf") for name, data in files.items()}
+    faces = "".join(f"@font-face{{font-family:{name};src:url({url})}}" for name, url in urls.items())
+    css = "p{font-family:Gazette,serif}h1{font:40px Plain}h2{font-family:Kantha,serif}h3{font-family:Selam,serif}"
+    body = "<h1><span id=bare>Tide tables</span></h1><h2>Hkkjr ljdkj</h2><h3>ሰላም ለዓለም</h3>"
+    body += "<span id=sans style='font:40px Roboto,Arial,DejaVu Sans'>Tide tables</span><script>1</script>"
+    head = f"{VIEWPORT}<meta charset=utf-8><link rel=stylesheet href={origin.add(faces + css, 'text/css')}>"
+    tab = phone(origin.add(head + body + PROSE), "lean")
+    tab.evaluate("document.fonts.ready.then(_ => 0)")
+    assert [name for name, url in urls.items() if origin.asked(url)] == ["Kantha", "Selam"]
+    assert tab.evaluate("bare.offsetWidth == sans.offsetWidth")
+
+
+def test_an_icon_font_comes_cut_and_whole_only_when_a_script_needs_more(phone, origin):
+    url = origin.add(font("Icons", range(0xE000, 0xE100), advance=2000), "font/ttf", path="/library.ttf")
+    css = f"@font-face{{font-family:Icons;src:url({url})}}i{{font:10px Icons}}"
+    css += "".join(f".i-{n}:before{{content:'\\{0xE000 + n:x}'}}" for n in range(256))
+    head = f"{VIEWPORT}<link rel=stylesheet href={origin.add(css, 'text/css')}>"
+    tab = phone(origin.add(f"{head}<i id=icon class=i-7></i><script>1</script>{PROSE}"), "lean")
+    fonts = "performance.getEntries().filter(e => /ttf/.test(e.name)).map(e => e.encodedBodySize)"
+    tab.wait_for_function("icon.offsetWidth == 20")
+    (cut,) = tab.evaluate(fonts)
+    tab.evaluate("icon.className = 'i-' + 200")
+    tab.wait_for_function(f"{fonts}.length == 2 && icon.offsetWidth == 20")
+    assert tab.evaluate(fonts)[1] > 10 * cut
 
 
 def test_nothing_is_prefetched(pared, origin):

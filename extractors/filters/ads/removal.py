@@ -8,6 +8,8 @@ from turbohtml import Element, SelectorSyntaxError
 
 from extractors.dom.page import Page
 from extractors.filters.ads.blocker import Blocker
+from extractors.filters.ads.stand_ins import stand_in_for
+from extractors.filters.scripted import SCRIPTS, has_handlers, withdraw
 
 _KINDS = {
     "script": "script",
@@ -21,24 +23,22 @@ _IN_ADVANCE = (
     ":not([rel~=stylesheet i]), script[type=speculationrules i]"
 )
 """Handshakes and downloads for what the user may never open."""
+_LOADING = "script, img, source, iframe, embed, video, audio"
 _FIRST_ATTRIBUTE = re.compile(r'[\w.#-]*\[([\w-]+)(?:[~|^$*]?="([^"\\]*)")?\][^,]*')
 
 
 def remove_ads(page: Page, blocker: Blocker) -> None:
-    page.tree.remove(_IN_ADVANCE)
+    unwanted = page.tree.select(_IN_ADVANCE)
+    awaited: list[Element] = []
     for element in page.tree.select(":is(script, img, iframe, embed)[src], link[href][rel~=preload i]"):
         url = page.absolute(element.attr("src") or element.attr("href") or "")
         if blocker.blocks(url, page.url, element.attr("as") or _KINDS[element.tag]):
-            element.extract()
-    scripted = "scripts" not in page.settings.filters and page.tree.select_one("script") is not None
+            (awaited if element.tag == "script" and stand_in_for(url) else unwanted).append(element)
     for element in _hidden_by_rules(page, blocker):
-        if scripted:
-            # A script that looks for its slot must find it, or it stops before its useful work.
-            element.clear()
-            element.attrs.pop("src", None)
-            element.attrs["style"] = "display:none!important"
-        else:
-            element.extract()
+        unwanted += [*element.select(_LOADING), element]
+    # A tracker that has a stand-in is left to fail, if anything else on the page could wait for it.
+    others = set(page.tree.select(SCRIPTS)).difference(unwanted, awaited)
+    withdraw(page, unwanted if others or has_handlers(page) else unwanted + awaited)
 
 
 def _hidden_by_rules(page: Page, blocker: Blocker) -> list[Element]:

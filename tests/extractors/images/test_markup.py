@@ -49,10 +49,10 @@ def test_later_pictures_load_lazily():
     ("attributes", "width", "fixed"),
     [
         ("width=120 height=80", 120, True),
-        ("width=1200 height=800", 360, True),
+        ("width=1200 height=800", 1200, True),
+        ("width=1200 height=800 style=max-width:100%", 360, True),
         ("style='width:50%'", 180, True),
         ("sizes=25vw", 90, False),
-        ("width=16 height=9", 0, False),
         ("", 0, False),
     ],
 )
@@ -115,3 +115,56 @@ def test_candidates_are_read_back(offers):
 @given(st.floats(0, 1000), st.integers(1, 4))
 def test_rounding_moves_a_point_by_at_most_its_last_digit(number, decimals):
     assert abs(float(rounded(f"{number:.6f}", decimals)) - number) <= 1.01 * 10**-decimals
+
+
+SCRIPT = "<script src=/app.js></script>"
+
+
+def test_a_page_with_scripts_gets_no_element_and_no_lazy_loading():
+    markup = (
+        "<div id=root><img src=a.gif>" + "<img src=b.jpg>" * 5 + "<iframe src=/f height=300></iframe></div>"
+    )
+    tree = tree_of(markup + SCRIPT, "lean")
+    assert [one.tag for one in tree.select("#root *")] == ["img"] * 6 + ["iframe"]
+    assert not tree.select("[loading]")
+
+
+def test_nothing_is_deferred_where_a_policy_would_leave_hidden_pictures_unloaded():
+    policy = "<meta http-equiv=content-security-policy content=\"script-src 'self'\">"
+    assert not tree_of(policy + "<img src=a.jpg>" * 5, "lean").select("[loading]")
+
+
+@pytest.mark.parametrize(
+    ("markup", "width"),
+    [
+        ("<img src=a.jpg width=90 onclick=grow()>", 0),
+        ("<img src=a.jpg width=90 data-action=zoom>", 0),
+        ("<a href=a.jpg><img src=a.jpg width=90></a>", 0),
+        ("<style>img{cursor:zoom-in}</style><img src=a.jpg width=90>", 0),
+        ("<style>div:hover img{transform:scale(4)}</style><div><img src=a.jpg width=90></div>", 0),
+        ("<div style=width:2000px><img src=a.jpg style=width:100%></div>", 2000),
+        ("<img src=a.jpg width=90>", 360),
+        ("<a href=/story><img src=a.jpg width=90></a>", 90),
+        ("<style>a:hover img{transform:scale(1.1)}</style><a href=/story><img src=a.jpg width=90></a>", 90),
+        ("<img src=a.jpg width=32>", 32),
+    ],
+)
+def test_a_picture_that_may_grow_keeps_pixels_for_that(markup, width):
+    assert shown(markup + SCRIPT).width == width
+
+
+def test_linked_sheets_tell_sizes_only_if_all_can_be_read():
+    markup = f"<link rel=stylesheet href=/s.css><img src=a.jpg width=1200>{SCRIPT}"
+    assert shown(markup, sheets={"https://site.test/s.css": "img{max-width:100%}"}).width == 360
+    assert shown(markup).width == 1200
+
+
+@pytest.mark.parametrize(
+    "markup", ["<img src=a.jpg hidden>", "<img src=a.jpg><script>c.getImageData()</script>"]
+)
+def test_a_picture_that_is_there_for_a_canvas_is_not_noted_as_shown(markup):
+    assert not rewritten(VIEWPORT + markup + SCRIPT, "lean").shown
+
+
+def test_a_page_with_a_picture_is_sent_with_its_foot_link_however_small():
+    assert rewritten("<img src=a.jpg>", "lean", foot="/site").needed

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import ExifTags, Image, ImageChops, ImageCms, ImageStat
+from PIL import ExifTags, Image, ImageChops, ImageCms, ImageDraw, ImageStat
 
 from extractors.images.options import DisplaySize, ImageOptions
 from extractors.images.shrink import needed_scale, shrink_picture
@@ -77,6 +77,22 @@ def test_exif_rotation_is_applied(orientation):
     image, upright = exif_transpose(shrunk(data, WEBP)), exif_transpose(opened(data))
     assert image.size == upright.size
     assert difference(image, upright) < 10
+
+
+def test_an_orientation_in_xmp_alone_is_ignored():
+    xmp = b'<x:xmpmeta><rdf:Description tiff:Orientation="6"/></x:xmpmeta>'
+    assert shrunk(saved(photo(300, 200), xmp=xmp)).size == (300, 200)
+
+
+@pytest.mark.parametrize("shown", [None, DisplaySize(360, fixed=True)])
+def test_small_print_stays_legible_and_its_paper_keeps_its_colour(shown):
+    sheet = Image.new("RGB", (1400, 700), "#f4f0e6")
+    for row in range(25):
+        ImageDraw.Draw(sheet).text((9, row * 27), f"{row * 7919:08} " * 12, "#222", font_size=18)
+    image = shrunk(saved(sheet), shown=shown)
+    assert image.size == sheet.size
+    assert difference(image, sheet) < 7
+    assert image.getpixel((1390, 350)) == pytest.approx((0xF4, 0xF0, 0xE6), abs=3)
 
 
 def test_cmyk_keeps_its_colours():

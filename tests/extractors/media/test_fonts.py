@@ -20,8 +20,8 @@ def points(data):
 @pytest.mark.parametrize(
     "letters", [LETTERS, range(0x410, 0x450), [*range(0x41, 0x17F), *range(0xE000, 0xE200)]]
 )
-def test_a_text_face_goes(letters):
-    assert reduce_font(font("Gazette", letters), None) == b""
+def test_a_text_face_is_never_cut(letters):
+    assert reduce_font(font("Gazette", letters), frozenset({0x41})) is None
 
 
 @pytest.mark.parametrize(

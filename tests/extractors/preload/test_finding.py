@@ -57,8 +57,7 @@ def test_a_sheet_names_the_files_of_the_rules_that_apply():
     .absent{background:url(no.png)} p:hover{background:url(no2.png)}
     @media (min-width:900px){p{background:url(no3.png)}}"""
     files = by_name(files_in(Preload(BASE + "a.css", Kind.STYLE), css, preloads("<p class=icon>")))
-    assert list(files) == ["b.css", "new.png", "icons.woff2?v=1", "other.woff"]
-    assert files["icons.woff2?v=1"].largest > files["other.woff"].largest == 0
+    assert list(files) == ["b.css", "new.png", "icons.woff2?v=1"]
 
 
 def test_a_module_names_those_that_it_imports_at_once():

@@ -113,7 +113,9 @@ def test_a_reload_and_a_write_reach_the_origin(pair, origin):
 
 def test_a_pages_files_are_there_before_the_browser_asks(pair, origin):
     face = origin.add(font("Gazette", range(0x20, 0x17F)), "font/woff2", path="/ahead/face.woff2", **LASTING)
-    inner = origin.add(f"@font-face{{font-family:G;src:url({face})}}", "text/css", **LASTING)
+    inner = origin.add(
+        f"@font-face{{font-family:Icons;src:url({face})}}p{{font:1em Icons}}", "text/css", **LASTING
+    )
     outer = origin.add(f"@import url({inner}); p{{color:red}}", "text/css", **LASTING)
     script, missing = origin.add(f"// {noise()}", "text/javascript"), f"{origin.url}/ahead/missing.js"
     unsure = [origin.add("") for _ in range(3)]
@@ -133,7 +135,7 @@ def test_a_pages_files_are_there_before_the_browser_asks(pair, origin):
         (inner, STYLE | {"referer": outer}, 200),
         (script, SCRIPT | {"referer": page}, 200),
         (missing, SCRIPT | {"referer": page}, 404),
-        (face, SCRIPT | {"referer": inner, "origin": origin.url}, 403),
+        (face, SCRIPT | {"referer": inner, "origin": origin.url}, 200),
     ):
         assert (client.get(url, headers=headers).status_code, len(origin.asked(url))) == (status, 1)
     assert not any(map(origin.asked, unsure))

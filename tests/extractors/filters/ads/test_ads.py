@@ -71,9 +71,16 @@ def test_ads_and_preconnects_leave_the_tree(compiled):
     assert "Buy" not in tree.text
 
 
-def test_a_script_still_finds_its_slot(compiled):
-    tree = tree_of("<div class=sponsored id=slot>Buy</div><script>slot.x</script>", "lean", ads=compiled)
-    assert tree.select_one("#slot").text == ""
+def test_a_page_with_scripts_keeps_every_element_and_loads_no_ad(compiled):
+    slot = "<div class=sponsored><b>Buy</b><img src=own.png></div><iframe src=//ads.test/f></iframe>"
+    tree = tree_of(
+        f"<div id=app>{slot}<script src=//ads.test/a.js></script></div><script>x</script>",
+        "lean",
+        ads=compiled,
+    )
+    assert [one.tag for one in tree.select("#app *")] == ["div", "b", "img", "iframe", "script"]
+    assert tree.select_one(".sponsored").attr("style") == "display:none!important"
+    assert not tree.select("[src]")
 
 
 def test_a_rule_cannot_take_the_whole_page(compiled):
