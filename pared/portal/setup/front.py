@@ -6,6 +6,7 @@ from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
 from pared.portal.caller import HOST
+from pared.portal.plan_status import plan_status
 from pared.portal.setup import screen
 from pared.portal.setup.devices import NAMES, Device, device_of, may_be_ipad
 from pared.portal.setup.files import proxy_url
@@ -27,6 +28,7 @@ router = APIRouter(include_in_schema=False)
 PROBE_HOST = f"probe.{HOST}"
 _CHECKS = f"http://{HOST} https://{PROBE_HOST}"
 _SERVICES = {
+    "/later": ("For later", "kept pages, queued downloads, and PDFs as text"),
     "/maps": ("Site index", "the pages that you have seen as maps"),
     "/slides": ("Slides", "published decks, and your notes on them"),
     "/crawl": ("Crawl", "every record behind a site's search form"),
@@ -67,6 +69,8 @@ async def front(
         opted_in=(await proxy.consents.preferences(client)).intercept,
         authority=proxy.authority,
         services=_SERVICES,
+        plan=plan_status(proxy.governor),
+        site_totals=proxy.controls.limits.site_totals,
         has_logins=bool(await proxy.database.run(documents.owners, accounts.KIND)),
     )
     page.headers["content-security-policy"] = _POLICY
