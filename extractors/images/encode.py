@@ -19,7 +19,7 @@ PER_HALVED_AREA, PER_DOUBLED_SPARE = 3.0, 14
 LEAST_QUALITY = 24
 """Below this, flat colours shift and small print blurs."""
 DRAWING_BONUS = 12
-PRINT_QUALITY = 36
+PRINT_QUALITY = 40
 
 
 def save(image: Image.Image, kind: str, **options: Any) -> Picture:

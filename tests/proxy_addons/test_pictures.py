@@ -81,7 +81,7 @@ def test_a_browser_asks_only_for_the_fonts_that_the_device_cannot_replace(phone,
     files = {"Gazette": latin, "Plain": latin, "Kantha": latin, "Selam": font("Selam", range(0x1200, 0x1380))}
     urls = {name: origin.add(data, "font/ttf") for name, data in files.items()}
     faces = "".join(f"@font-face{{font-family:{name};src:url({url})}}" for name, url in urls.items())
-    css = "p{font-family:Gazette,serif}h1{font:40px Plain}h2{font-family:Kantha,serif}h3{font-family:Selam,serif}"
+    css = "p{font-family:Gazette,serif}h1{font:40px Plain}h2{font:1em Kantha,serif}h3{font:1em Selam,serif}"
     body = "<h1><span id=bare>Tide tables</span></h1><h2>Hkkjr ljdkj</h2><h3>ሰላም ለዓለም</h3>"
     body += "<span id=sans style='font:40px Roboto,Arial,DejaVu Sans'>Tide tables</span><script>1</script>"
     head = f"{VIEWPORT}<meta charset=utf-8><link rel=stylesheet href={origin.add(faces + css, 'text/css')}>"
