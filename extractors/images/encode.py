@@ -63,8 +63,11 @@ def lossy(image: Image.Image, quality: float, wanted: ImageOptions, *, sharp: bo
     return paletted(image, wanted) if image.mode == "RGBA" else jpeg(image, quality, image.size)
 
 
-def jpeg(image: Image.Image, quality: float, natural: Size) -> Picture:
-    """A JPEG that browsers lay out at `natural`, by HTML's density correction from Exif."""
+def jpeg(image: Image.Image, quality: float, natural: Size, *, progressive: bool = True) -> Picture:
+    """A JPEG that browsers lay out at `natural`, by HTML's density correction from Exif.
+
+    A `progressive` one is a little smaller, and takes twice as long to make.
+    """
     options = {}
     if natural != image.size:
         exif = Image.Exif()
@@ -75,7 +78,7 @@ def jpeg(image: Image.Image, quality: float, natural: Size) -> Picture:
         stated[ExifTags.Base.ExifImageWidth], stated[ExifTags.Base.ExifImageHeight] = natural
         options["exif"] = exif.tobytes()
     quality = round(min(90, max(25, quality + 9)))
-    return save(image, "JPEG", quality=quality, optimize=True, progressive=True, **options)
+    return save(image, "JPEG", quality=quality, optimize=True, progressive=progressive, **options)
 
 
 def paletted(image: Image.Image, wanted: ImageOptions) -> Picture:
