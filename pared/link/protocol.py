@@ -115,6 +115,7 @@ class _PageFacts:
     shown: dict[str, tuple[int, int, int, int, int, int]] = field(default_factory=dict)
     glyphs: frozenset[int] | None = None
     mapped: str = ""
+    spared: frozenset[str] = frozenset()
 
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = lru_cache(TypeAdapter)
@@ -224,7 +225,7 @@ def head_fields(request: Request, head: Head) -> Fields:
         }
         settings = None if page.settings == request.settings else page.settings
         own["~page"] = " " + _dump(
-            _PageFacts(settings, page.transaction, page.embeds, sizes, page.glyphs, page.mapped)
+            _PageFacts(settings, page.transaction, page.embeds, sizes, page.glyphs, page.mapped, page.spared)
         )
     fields = response.fields
     if request.type in _ONLY_FOR_THE_BROWSER:
@@ -280,6 +281,7 @@ def _page(request: Request, facts: _PageFacts) -> Rewritten:
         shown=shown,
         glyphs=facts.glyphs,
         mapped=facts.mapped,
+        spared=facts.spared,
     )
 
 
