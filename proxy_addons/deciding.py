@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from extractors.dom.addresses import INLINE, ORIGINAL, PICTURE, SCRIPTS, split_part
+from extractors.media.glyph_parts import glyphs_in
 from pared.http import notices
 from pared.http.connectivity import is_connectivity_check
 from pared.http.resource_types import DOCUMENTS, ResourceType, type_of_request
 from pared.pipeline.decider import Decider
+from pared.portal.caller import LANGUAGE_HEADER
 from pared.users.screens import Screens
 from proxy_addons.flow import Flow
 
@@ -27,6 +29,9 @@ class Deciding:
         screen = await self.screens.of(flow.sender.user, flow.client.ip, flow.sent_headers)
         sender, request = flow.sender, flow.request
         await self.decider.open_pages.needs.restore(sender.user)
+        flow.client.is_for_portal = sender.for_portal
+        if sender.for_portal:
+            request.headers[LANGUAGE_HEADER] = flow.language
         if sender.for_portal or is_connectivity_check(request.host, request.path):
             flow.decision = self.decider.untouched(sender.user)
             return
@@ -37,7 +42,9 @@ class Deciding:
         elif part in (ORIGINAL, SCRIPTS):
             # The page must have its own address again, or its scripts and relative links would break.
             self.decider.open_pages.grant(sender.user, frozenset({url}), part)
-            flow.answer(302, location=url)
+            # The browser may still hold the page's recoded pictures.
+            clearing = {"clear_site_data": '"cache"'} if part == ORIGINAL else {}
+            flow.answer(302, b"", location=url, **clearing)
         else:
             flow.decision = self.decider.decide(
                 sender.user, sender.preferences, request.method, url, flow.sent_headers, part, screen
@@ -71,5 +78,5 @@ def _is_a_tap(flow: Flow, part: str) -> bool:
     kind = type_of_request(flow.sent_headers)
     is_picture = kind is ResourceType.PICTURE and (part == PICTURE or part.startswith(INLINE))
     return flow.request.method in ("GET", "HEAD") and (
-        is_picture or kind in (*DOCUMENTS, ResourceType.UNKNOWN)
+        is_picture or bool(glyphs_in(part)) or kind in (*DOCUMENTS, ResourceType.UNKNOWN)
     )

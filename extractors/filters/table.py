@@ -1,21 +1,25 @@
 """Every filter is a row of `TABLE`. The rows run in order, on the one tree of a page."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Flag, auto
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from extractors.css.display_sizes import add_sizes_from_styles
 from extractors.css.embedded import reduce_embedded_files
 from extractors.css.font_links import remove_font_links
+from extractors.css.font_stand_ins import spare_fonts
 from extractors.css.inline import inline_styles, wanted_sheets
+from extractors.css.page_styles import PageStyles
 from extractors.css.reveal import unfold_markup
 from extractors.css.unused_markup import remove_unused_markup
-from extractors.document import Document, Missing, Rewritten, Subresources
+from extractors.document import Document, Missing, Rewritten, Subresources, short_key
 from extractors.dom.page import Page
 from extractors.filters.ads.blocker import load_blocker
 from extractors.filters.ads.removal import remove_ads
+from extractors.filters.ads.stand_ins import add_stand_ins
 from extractors.filters.dead_controls import mark_dead_controls
 from extractors.filters.empty_tables import remove_empty_tables
 from extractors.filters.image_links import link_images
@@ -52,6 +56,8 @@ class Run:
     ads: Path | None
     """A compiled filter list."""
     result: Rewritten
+    unlinked_fonts: list[str] = field(default_factory=list)
+    """The families whose links to a font service are gone."""
 
     def has(self, *filters: str) -> bool:
         """Whether any of these filters is switched on."""
@@ -70,7 +76,16 @@ class Run:
 
     def await_sheets(self) -> Iterator[Missing]:
         while self.fetched.sheets is not None and (wanted := wanted_sheets(self.page, self.fetched.sheets)):
-            yield Missing(wanted)
+            yield Missing(wanted, optional=not self.inlines_styles)
+
+    @property
+    def reads_styles(self) -> bool:
+        return self.has("fonts", "pictures") and not self.has("reader")
+
+    @cached_property
+    def styles(self) -> PageStyles:
+        """Ask only once they have been inlined, if they are to be."""
+        return PageStyles(self.page, self.fetched.sheets or {})
 
 
 class Row(NamedTuple):
@@ -106,8 +121,19 @@ def _run_plugins(run: Run) -> None:
 
 def _fit_pictures(run: Run) -> None:
     run.result.shown = fit_pictures(run.page)
-    if not run.has("scripts"):
-        load_hidden_pictures(run.page)
+
+
+def _size_pictures(run: Run) -> None:
+    add_sizes_from_styles(run.result.shown, run.styles, inlined=run.result.glyphs is not None)
+
+
+def _remove_font_links(run: Run) -> None:
+    run.unlinked_fonts = remove_font_links(run.page)
+
+
+def _spare_fonts(run: Run) -> None:
+    spared = spare_fonts(run.styles, run.unlinked_fonts, cuts_icons=run.result.glyphs is None)
+    run.result.spared = frozenset(map(short_key, spared))
 
 
 def _inline_styles(run: Run) -> None:
@@ -121,7 +147,7 @@ def _limit_linked_sheets(run: Run) -> None:
 
 
 def _list_files(run: Run) -> None:
-    run.result.preloads = files_of_page(run.page)
+    run.result.preloads = files_of_page(run.page, run.result.spared)
 
 
 def _with(*filters: str, unless: str = "") -> Callable[[Run], bool]:
@@ -146,7 +172,7 @@ TABLE = (
     # The reader judges each list itself, in the light of the whole page.
     Row(Stage.CONTENT, _with("link-lists", unless="reader"), _on_page(remove_link_lists)),
     Row(Stage.CONTENT, _with("scripts", "images"), _on_page(resolve_lazy)),
-    Row(Stage.CONTENT, _with("fonts"), _on_page(remove_font_links)),
+    Row(Stage.CONTENT, _with("fonts"), _remove_font_links),
     Row(Stage.CONTENT, lambda run: run.page.settings.tags, _on_page(link_named)),
     Row(Stage.CONTENT, _with("media"), _on_page(link_media)),
     Row(Stage.CONTENT, _with("scripts", unless="reader"), _on_page(mark_dead_controls)),
@@ -154,9 +180,17 @@ TABLE = (
     Row(Stage.CONTENT, _with("images"), _on_page(link_images)),
     Row(Stage.CONTENT, _with("empty-tables"), _on_page(remove_empty_tables)),
     Row(Stage.CONTENT, lambda _: plugins(), _run_plugins),
-    Row(Stage.DELIVERY, lambda run: run.inlines_styles, Run.await_sheets),
+    Row(
+        Stage.DELIVERY,
+        lambda run: run.inlines_styles or (run.reads_styles and run.fetched.may_wait),
+        Run.await_sheets,
+    ),
     Row(Stage.DELIVERY, _with("pictures", unless="images"), _fit_pictures),
     Row(Stage.DELIVERY, lambda run: run.inlines_styles, _inline_styles),
+    Row(Stage.DELIVERY, lambda run: run.has("pictures") and not run.has("images", "reader"), _size_pictures),
+    Row(Stage.DELIVERY, _with("fonts", unless="reader"), _spare_fonts),
+    Row(Stage.DELIVERY, _with("ads", unless="scripts"), _on_page(add_stand_ins)),
+    Row(Stage.DELIVERY, _with("pictures", unless="scripts"), _on_page(load_hidden_pictures)),
     Row(Stage.DELIVERY, lambda run: not run.has("scripts"), _on_page(reduce_embedded_files)),
     Row(
         Stage.DELIVERY, lambda run: run.has("scripts") and run.inlines_styles, _on_page(remove_unused_markup)

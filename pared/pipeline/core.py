@@ -3,18 +3,17 @@
 import asyncio
 import logging
 import os
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx
 
 from extractors.document import HTML, Missing, Subresources
-from extractors.images.options import ImageOptions
 from extractors.settings import Effort
 from extractors.views.maps.vocabulary import Vocabulary
 from pared.http import cache_rules, codings
@@ -23,26 +22,31 @@ from pared.http.cookies import has_own_cookies
 from pared.http.origin_cache import OriginCache
 from pared.http.resource_types import ResourceType
 from pared.net.browser import Browser
-from pared.pipeline import labels, tasks
+from pared.pipeline import labels, sheet_wait, tasks
+from pared.pipeline.idle_work import IdleWork
 from pared.pipeline.layout_probe import LayoutProbe
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.overload import OverloadDetector
+from pared.pipeline.page_packing import PagePacker
 from pared.pipeline.pdf_task import rewrite_pdf
+from pared.pipeline.picture_options import picture_options
 from pared.pipeline.prerender import Prerenderer
 from pared.pipeline.result_cache import ResultCache, fingerprint
+from pared.pipeline.sheet_wait import SheetWait
 from pared.pipeline.stylesheets import Stylesheets
 from pared.pipeline.tasks import PageJob, Result
-from pared.pipeline.work import Work, work_for
+from pared.pipeline.work import Work, resolved_type, work_for
 from pared.pipeline.workers import WorkError, Workers
 from pared.storage.cache import Cache
 
 MOST_SHEETS = 200
 IMPORT_DEPTH = 4
+LASTING_SECONDS = 3600
+"""A file that stays fresh this long is compressed again, as well as can be, in idle time."""
 LONG_QUEUE = 4
 """Calls for each worker from which the effort is reduced."""
 SMALLEST_PICTURE = 8000
 """With minimal effort, a picture of fewer bytes passes as it is."""
-_NEWER_FORMATS = frozenset({"image/avif", "image/webp"})
 log = logging.getLogger("pared")
 
 
@@ -61,11 +65,15 @@ class Pipeline:
         self.pages = Workers(max(2, cores), preload=("extractors.rewrite",))
         self.others = Workers(cores, preload=("extractors.images.shrink",), niceness=3)
         self.origins, self._results = OriginCache(cache), ResultCache(cache)
+        self.packer = PagePacker(self.pages, cache)
         self._ads, self._vocabularies, self._overload = ads, vocabularies, OverloadDetector(cores)
         self._layouts = LayoutProbe(browser, self.origins, self._results, ads)
         self._prerenderer = Prerenderer(browser, self.pages, ads)
         self._sheets = Stylesheets(client, self.origins) if client else None
         self._redoing: asyncio.Task[None] | None = None
+        self._sheet_wait = SheetWait()
+        self._spare_time = Workers(1, niceness=19)
+        self._idle = IdleWork(lambda: self._overload.is_gone and not (self.pages.calls or self.others.calls))
 
     async def shrink(self, request: Request, original: Response) -> Response:
         """What to send in place of a whole response. On any failure that is the original."""
@@ -83,12 +91,9 @@ class Pipeline:
         if (body := result.body) is None:
             return replace(original, page=result.page)
         about: dict[str, Any] = {"original_size": len(original.body), "origin": replace(original, body=b"")}
-        if work is Work.FONT and not body.data:
-            return Response(403, (("cache-control", "no-store"),), **about)
         if result.tag:
-            lasting = work is Work.PICTURE and not (request.shown or request.unimposed)
             policy = result.page.policy if result.page else None
-            fields = labels.changed(original, body, result.tag, policy, lasting=lasting)
+            fields = labels.changed(request, original, body, result.tag, policy)
         else:
             fields = labels.recoded(request, original, body)
         return Response(original.status, fields, body.data, page=result.page, **about)
@@ -100,6 +105,8 @@ class Pipeline:
     async def close(self) -> None:
         if self._redoing:
             self._redoing.cancel()
+        self._idle.close()
+        await self._spare_time.close()
         await self.pages.close()
         await self.others.close()
 
@@ -114,19 +121,14 @@ class Pipeline:
             webp = "image/webp" in codings.accepted(request.headers.get("accept", ""))
             return await run(self.others, rewrite_pdf, body, request.url, settings.part, webp)
         if work is Work.FONT:
-            return await run(self.others, tasks.rewrite_font, body, request.glyphs)
+            is_packed = request.glyphs is None and (bool(body.coding) or body.data.startswith(b"wOF"))
+            return await run(self.others, tasks.rewrite_font, body, request.glyphs, skippable=is_packed)
         if work is Work.TEXT:
-            return await run(self.pages, tasks.recode, body, skippable=bool(body.coding))
-        options = ImageOptions(
-            formats=codings.accepted(request.headers.get("accept", "")) & _NEWER_FORMATS,
-            screen=settings.width,
-            density=settings.density,
-            quality=settings.quality,
-            grey=settings.grey,
-            shown=request.shown,
-            name="" if request.in_portal else urlsplit(request.url).path,
-            embedded="referer" in request.headers,
-        )
+            kind = resolved_type(request, original.headers)
+            is_file = kind in (ResourceType.SCRIPT, ResourceType.STYLE) and not private
+            lasts = is_file and cache_rules.lifetime(original.headers, time.time()) >= LASTING_SECONDS
+            return await run(self.pages, tasks.recode, body, skippable=bool(body.coding), lasts=lasts)
+        options = picture_options(request)
         if settings.old:
             return await run(self.others, tasks.rewrite_legacy_picture, body, options, settings.old)
         is_light = len(body.data) < SMALLEST_PICTURE or (
@@ -156,6 +158,8 @@ class Pipeline:
     async def _rewrite(self, job: PageJob, request: Request, original: Response, private: bool) -> Result:
         """Fetches what the rewrite says that it is missing, until it is done."""
         key, fetched, depth = fingerprint(job), Subresources({} if self._sheets else None), 0
+        fetched.may_wait = self._sheet_wait.is_worthwhile and self._effort(request, self.pages) is Effort.FULL
+        until = 0.0
         while True:
             call = (self.pages, tasks.rewrite_page, job, key, fetched)
             result: Result | Missing = await self._run(request, private, *call, affinity=key)
@@ -168,7 +172,11 @@ class Pipeline:
                 continue
             sheets = {**(fetched.sheets or {}), **dict.fromkeys(result.sheets)}
             if self._sheets and depth < IMPORT_DEPTH and len(sheets) <= MOST_SHEETS:
-                sheets |= await self._sheets.get(result.sheets, request, original, private=private)
+                get = partial(self._sheets.get, request=request, page=original, private=private)
+                until = until or time.monotonic() + sheet_wait.SECONDS
+                sheets |= await (
+                    self._sheet_wait.get(result.sheets, get, until) if result.optional else get(result.sheets)
+                )
             fetched, depth = replace(fetched, sheets=sheets), depth + 1
 
     async def _run(
@@ -179,6 +187,7 @@ class Pipeline:
         task: Any,
         *inputs: Any,
         skippable: bool = False,
+        lasts: bool = False,
         affinity: str = "",
     ) -> Any:
         """Runs a task with the effort that the load allows. With minimal effort, `skippable` work is left.
@@ -205,12 +214,17 @@ class Pipeline:
 
         key = (task.__name__, inputs[1:] if affinity else inputs, coding)
         result = await self._results.get(key, lambda: work(self._effort(request, pool)), private=private)
+        if lasts and coding == "br" and isinstance(result, Result) and result.effort is not Effort.BEST:
+            best = partial(self._spare_time.run, tasks.recode_best, *inputs)
+            keep = partial(self._results.get, key, best, private=private, anew=True)
+            self._idle.add(request.url, keep, len(inputs[0].data))
+            return result
         is_free = (self._redoing is None or self._redoing.done()) and not (
             self.pages.calls or self.others.calls
         )
         if (
             isinstance(result, Result)
-            and result.effort is not Effort.FULL
+            and result.effort in (Effort.REDUCED, Effort.MINIMAL)
             and is_free
             and self._overload.is_gone
         ):

@@ -6,6 +6,7 @@ from typing import Protocol
 from mitmproxy import connection
 from mitmproxy.proxy.layers.http import HttpLayer
 
+from pared.pipeline.caching.recording import Recording
 from proxy_addons.engine.redirect import Redirect
 
 
@@ -28,6 +29,8 @@ class ClientConnection(connection.Client):
     """Whether a CONNECT has been accepted, so that `user` holds for all that follows."""
     encrypted: bool = False
     """Whether it speaks TLS to the proxy itself."""
+    is_for_portal: bool = False
+    """Whether its latest request was."""
     came_via: str = ""
     """The `Via` of its CONNECT, which a parent proxy is told."""
     paced: int = 0
@@ -44,10 +47,14 @@ class ClientConnection(connection.Client):
     """Whether the far end speaks TLS with its origin, so that this end must not."""
     broken: frozenset[str] = frozenset()
     """The ids of its connections to origins that ended in a reset or a fatal alert."""
+    cut_off: frozenset[str] = frozenset()
+    """The ids of those that were still sending a body when it was given up."""
     unframed: bool = False
     """Whether it is being sent a body that only the connection's end delimits."""
     http_layers: tuple[HttpLayer, ...] = ()
     """The outermost comes first. A second one reads what is inside a CONNECT."""
+    recordings: frozenset[Recording] = frozenset()
+    """Of its responses that are being stored. Origins are not read while the disk lags."""
     hang_up: Callable[[], None]
     backlog: Callable[..., int]
     """How many bytes wait in memory for it, or for the one of its streams whose id is given."""
