@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from mitmproxy import http
+
 from extractors.csp_hashes import hash_source
-from extractors.css.reuse import COOKIE, RESTORE
+from extractors.css.reuse import COOKIE, RESTORE, SAVE
 from pared.pipeline.page_packing import PagePacker
 from proxy_addons.flow import Flow
 from proxy_addons.own_cookies import take_cookie
@@ -26,16 +28,13 @@ class PackPages:
         if not response.raw_content or not self._applies(flow):
             return
         headers, saved_key = response.headers, flow.metadata.get(COOKIE, "")
-        policy, tag = headers["content-security-policy"], headers.get("etag", "")
+        tag = headers.get("etag", "")
         referring_tag = tag.removesuffix('"') + '-s"'
-        known = flow.sent_headers.get("if-none-match", "") if response.status_code == 200 else ""
-        # The browser's own copy is good in either form, and it will get a 304.
-        if tag and saved_key and referring_tag in known:
-            headers["etag"] = referring_tag
-            del headers["content-security-policy"]  # That of its copy admits the script in its copy.
-            return
-        if tag and tag in known:
-            del headers["content-security-policy"]
+        known = flow.sent_headers.get("if-none-match", "") if tag and response.status_code == 200 else None
+        # The browser's own copy is good in either form. The 304 that it gets replaces that copy's policy.
+        if known == tag or (saved_key and known == referring_tag):
+            headers["etag"] = tag if known == tag else referring_tag
+            _admit(response, SAVE if known == tag else RESTORE)
             return
         coding = headers.get("content-encoding", "")
         packed = await self.packer.pack(flow.wanted, response.raw_content, coding, saved_key)
@@ -43,7 +42,7 @@ class PackPages:
             return
         response.raw_content, headers["content-length"] = packed.page, str(len(packed.page))
         if packed.script:
-            headers["content-security-policy"] = policy.replace(" ", f" {hash_source(packed.script)} ", 1)
+            _admit(response, packed.script)
         if packed.script == RESTORE:
             # The script sets the cookie again, so a browser that has stopped running scripts loses it.
             headers.add("set-cookie", f"{COOKIE}=; Path=/; Max-Age=0")
@@ -62,3 +61,9 @@ class PackPages:
             and not ("reader" in settings.filters or settings.old or "sandbox" in policy)
             and headers.get("content-type") == "text/html; charset=utf-8"
         )
+
+
+def _admit(response: http.Response, script: str) -> None:
+    """pared's policy opens with its `script-src`."""
+    policy = response.headers["content-security-policy"]
+    response.headers["content-security-policy"] = policy.replace(" ", f" {hash_source(script)} ", 1)

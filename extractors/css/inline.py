@@ -13,7 +13,7 @@ from extractors.css.cascade import SIZE_PROPERTIES, VISIBILITY_PROPERTIES, Casca
 from extractors.css.compact import collapse_white_space
 from extractors.css.display_sizes import SizeEstimator
 from extractors.css.font_faces import FontUsage, family_of
-from extractors.css.hidden import empty_hidden
+from extractors.css.hidden import empty_hidden, hidden_elements
 from extractors.css.media_queries import Screen, Widths
 from extractors.css.menus import add_menu, unreachable_links
 from extractors.css.reveal import reveal_content
@@ -69,12 +69,15 @@ def inline_styles(page: Page, sheets: Mapping[str, Sheet | None]) -> Styles:
     chosen = [matching(items, matcher, widths) for items in readable.values()]
     if scriptless and complete and (widths := _widths(page, screen, chosen)) != ANY_WIDTH:
         chosen = [matching(items, matcher, widths) for items in chosen]
-    applying = chosen
+    # What is out of reach on this screen is revealed, even if the rules for other screens stay.
+    near, applying = _near_widths(page, screen) if scriptless else None, chosen
     if scriptless and any(sheet and sheet.personal for sheet in sheets.values()):
         likely = {url: sheet and replace(sheet, personal=False) for url, sheet in sheets.items()}
         applying = [
-            matching(items or [], matcher, widths) for items in SheetReader(page, likely).sources().values()
+            matching(items or [], matcher, near) for items in SheetReader(page, likely).sources().values()
         ]
+    elif near != widths:
+        applying = [matching(items, matcher, near) for items in chosen]
     for owner in readable:
         owner.clear()
 
@@ -87,7 +90,10 @@ def inline_styles(page: Page, sheets: Mapping[str, Sheet | None]) -> Styles:
     hidden = reveal_content(page, cascade, list(readable.values())) if scriptless else {}
     menu = unreachable_links(page, hidden)
     if complete and hidden:
-        empty_hidden(page, hidden, cascade)
+        anywhere = (
+            cascade if near == widths else Cascade(_rules(chosen, screen), matcher, VISIBILITY_PROPERTIES)
+        )
+        empty_hidden(page, hidden if near == widths else hidden_elements(anywhere), anywhere)
         matcher = Matcher(page.tree)
         chosen = [matching(items, matcher, widths) for items in chosen]
     shown = SizeEstimator(page, cascade, screen).hints() if complete and with_pictures else {}
@@ -120,12 +126,13 @@ def inline_styles(page: Page, sheets: Mapping[str, Sheet | None]) -> Styles:
 
 def _widths(page: Page, screen: Screen, chosen: list[Items]) -> Widths:
     """The screen widths to keep rules for. A phone that is turned then shows its upright layout, wider."""
-    if (
-        page.settings.width < PHONE_WIDTH
-        and sum(len(syntax.write(items)) for items in chosen) > WORTH_TRIMMING
-    ):
-        return (screen.width * NARROWEST, screen.width * WIDEST)
-    return ANY_WIDTH
+    is_large = sum(len(syntax.write(items)) for items in chosen) > WORTH_TRIMMING
+    return _near_widths(page, screen) if is_large else ANY_WIDTH
+
+
+def _near_widths(page: Page, screen: Screen) -> Widths:
+    is_phone = page.settings.width < PHONE_WIDTH
+    return (screen.width * NARROWEST, screen.width * WIDEST) if is_phone else ANY_WIDTH
 
 
 def _rules(chosen: list[Items], screen: Screen) -> list[Rule]:

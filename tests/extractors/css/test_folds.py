@@ -25,6 +25,7 @@ FOLDED = [
     f"<div style=cursor:pointer>Hours</div><div class=x>{ANSWER}</div>{PROSE}",
     f"<section class='x lazyload'>{ANSWER}</section>",
     f"<div class='x owl-carousel'><div>{ANSWER}</div></div>",
+    f"<style>@media(min-width:50em){{.x{{display:block}}}}</style><button>Hours</button><p class=x>{ANSWER}",
     f"<div hidden=until-found>{ANSWER}</div>",
 ]
 CLIPPED = [
@@ -80,3 +81,9 @@ def test_other_hidden_text_stays_hidden(body):
 def test_the_reader_keeps_a_folded_answer(tab, hiding):
     tab.set_content(page_with(f"<h3>When is it open?</h3><p {hiding}>{LONG}</p>{PROSE}", "reader"))
     assert ANSWER in tab.inner_text("body")
+
+
+def test_what_a_wider_screen_shows_stays_while_its_rules_do():
+    assert ANSWER in page_with(
+        f"<style>@media(min-width:50em){{.x{{display:block}}}}</style><p class=x>{ANSWER}"
+    )
