@@ -10,6 +10,7 @@ from extractors.dom.page import Page
 from extractors.filters.dead_controls import add_notice
 from extractors.filters.image_links import LOAD_IN_PLACE
 from extractors.legacy.markup import write_html32
+from pared_i18n.messages import Message
 
 MARK = "meta[name=pared]"
 
@@ -29,7 +30,7 @@ def write_page(page: Page, *, xhtml: bool = False, encoding: str = UTF8) -> byte
         if page.top:
             page.body.insert_adjacent_html("afterbegin", page.top)
         if page.settings.foot:
-            page.body.append(_footer_link(page.settings.foot))
+            page.body.append(_footer_link(page))
         if page.had_scripts:
             add_notice(page)
         if scriptless and page.settings.foot and page.body.select_one("a[data-p]"):
@@ -52,9 +53,10 @@ def write_page(page: Page, *, xhtml: bool = False, encoding: str = UTF8) -> byte
     return encode_page(page, page.tree.serialize(Html(layout=layout)), encoding)
 
 
-def _footer_link(target: str) -> Element:
+def _footer_link(page: Page) -> Element:
+    target, words = page.settings.foot, page.settings.say(Message("Original, or settings"))
     style = "display:block;clear:both;padding:12px;font:12px sans-serif;text-align:center;color:gray"
-    return Element("a", {"href": target, "id": "pared-foot", "style": style}, [Text("Original, or settings")])
+    return Element("a", {"href": target, "id": "pared-foot", "style": style}, [Text(words)])
 
 
 def _keep_legacy_encoding(page: Page) -> None:

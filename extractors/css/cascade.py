@@ -41,7 +41,10 @@ type Rank = tuple[bool, int, Specificity, int]
 
 
 class Cascade:
-    def __init__(self, rules: Iterable[Rule], matcher: Matcher, properties: frozenset[str]) -> None:
+    def __init__(
+        self, rules: Iterable[Rule], matcher: Matcher, properties: frozenset[str], styled: str = "[style]"
+    ) -> None:
+        """`styled` selects the elements whose own styles are read."""
         self.properties = properties
         self.values: dict[Element, dict[str, str]] = {}
         """`display-shown` is the best `display` other than `none`."""
@@ -52,7 +55,7 @@ class Cascade:
         self._add([("display", "none", False)], closed, _BROWSER_LAYER)
         for rule in rules:
             self._add_rule(rule, matcher)
-        for element in matcher.tree.select("[style]"):
+        for element in matcher.tree.select(styled):
             self._add(self._tracked(own_style(element)), [element], _INLINE_LAYER)
         for _, elements, values in sorted(self.ranked, key=lambda entry: entry[0]):
             for element in elements:

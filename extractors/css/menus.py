@@ -7,6 +7,7 @@ from turbohtml import Element, Text
 from extractors.css.hidden import Hidden, outermost
 from extractors.dom.addresses import ORIGINAL
 from extractors.dom.page import Page
+from pared_i18n.messages import Message
 
 MOST_LINKS, LONGEST_LABEL = 40, 60
 NAVIGATION = "nav, [role=navigation], [role=menu], [role=menubar]"
@@ -62,8 +63,8 @@ def add_menu(page: Page, links: dict[str, str]) -> None:
     if not links or page.body.tag != "body":
         return
     if len(links) > MOST_LINKS and (rest := page.link_to(ORIGINAL)):
-        links = links | {rest: "More, on the original page"}
+        links = links | {rest: page.settings.say(Message("More, on the original page"))}
     entries = [Element("a", {"href": target}, [Text(label)]) for target, label in links.items()]
-    summary = Element("summary", None, [Text("Menu")])
+    summary = Element("summary", None, [Text(page.settings.say(Message("Menu")))])
     page.body.append(Element("details", {"id": "pared-menu"}, [summary, *entries]))
     page.head.append(Element("style", None, [Text(STYLE)]))

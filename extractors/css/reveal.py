@@ -148,7 +148,7 @@ def _unfold(page: Page, hidden: Hidden, cascade: Cascade, sheets: Sequence[Items
 
 def unfold_markup(page: Page) -> None:
     """Unfold what the markup itself hides, for the views that read no stylesheets."""
-    cascade = Cascade([], Matcher(page.tree), VISIBILITY_PROPERTIES)
+    cascade = Cascade([], Matcher(page.tree), VISIBILITY_PROPERTIES, "[style*=none i], [style*=hidden i]")
     hidden = hidden_elements(cascade)
     hidden |= {one: ["display"] for one in page.body.select("span.hidden, [hidden=until-found i]")}
     folds = Folds(page, hidden, cascade, [])

@@ -6,7 +6,7 @@ The answer may hold too many elements, never too few: a part of a selector that 
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from turbohtml import Document, Element, SelectorSyntaxError
 
@@ -67,11 +67,15 @@ class Matcher:
 
     def __init__(self, tree: Document) -> None:
         self.tree = tree
-        classes = " ".join(element.attr("class") or "" for element in tree.select("[class]"))
-        ids = {f"#{element.attr('id')}".lower() for element in tree.select("[id]")}
-        self.names = {f".{name}" for name in set(classes.lower().split())} | ids
         self.relax = cache(relax)
         self.can_match = cache(self._can_match)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The tree's classes and ids, in lower case and with their sign."""
+        classes = " ".join(element.attr("class") or "" for element in self.tree.select("[class]"))
+        ids = {f"#{element.attr('id')}".lower() for element in self.tree.select("[id]")}
+        return {f".{name}" for name in set(classes.lower().split())} | ids
 
     def _can_match(self, selector: str) -> bool:
         leading = _LEADING_CLASS.match(selector)

@@ -7,6 +7,7 @@ from turbohtml import Element, Text
 
 from extractors.dom.addresses import SCRIPTS
 from extractors.dom.page import Page
+from pared_i18n.messages import Message
 
 DEAD = "data-dead"
 SHOW_NOTICE = (
@@ -84,7 +85,8 @@ def add_notice(page: Page) -> None:
     if not page.settings.foot or page.settings.old:
         return
     target = page.link_to(SCRIPTS)
-    action = Element("u", None, [Text("Load scripts" if target else "Settings")])
-    words = Text("This needs scripts, which pared removed. ")
+    say = page.settings.say
+    action = Element("u", None, [Text(say(Message("Load scripts") if target else Message("Settings")))])
+    words = Text(say(Message("This needs scripts, which pared removed.")) + " ")
     page.body.append(Element("a", {"href": target or page.settings.foot, "style": _STYLE}, [words, action]))
     page.body.append(Element("script", None, [Text(SHOW_NOTICE)]))

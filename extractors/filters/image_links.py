@@ -9,6 +9,7 @@ from extractors.dom.addresses import INLINE, PICTURE, is_web
 from extractors.dom.page import Page
 from extractors.filters.lazy_loading import best_source
 from extractors.filters.placeholders import label, make_link, original_of, pixels, put_in_place
+from pared_i18n.messages import Message
 
 SMALL_DATA = 600
 """A `data:` picture of at most this many characters is a symbol or a spacer, and no dearer than its link."""
@@ -29,7 +30,9 @@ def link_images(page: Page) -> None:
     for button in page.tree.select("input[type=image i]"):
         # Without a source it shows its alt text, and still submits the coordinates that the server expects.
         button.attrs.pop("src", None)
-        button.attrs["alt"] = button.attr("alt") or button.attr("value") or "Submit"
+        button.attrs["alt"] = (
+            button.attr("alt") or button.attr("value") or page.settings.say(Message("Submit"))
+        )
     for area_map in page.tree.select("map:has(area[href])"):
         _link_areas(area_map)
     for element in page.tree.select("[background], video[poster]"):
@@ -72,7 +75,7 @@ def _link(page: Page, image: Element) -> None:
     if not is_web(source) or (is_spacer and not name):
         image.replace_with(Text(name or " "))
         return
-    link = make_link(page, source, label("image", name, width, height))
+    link = make_link(page, source, label(page.settings.say(Message("image")), name, width, height))
     link.attrs["data-p"] = ""
     put_in_place(image, link, name)
 

@@ -20,9 +20,12 @@ _SHOWS_TEXT = re.compile(r"document\.write|innerHTML|innerText|textContent|eval\
 _TARGET = re.compile(r"""(?:getElementById\(\s*["']|(?:querySelector|\$|jQuery)\(\s*["']#)([\w-]+)["']""")
 _TYPO3_CALL = re.compile(r"""UnCryptMailto\(\s*["']([^"']+)""")
 _TYPO3_RANGES = ((0x2B, 0x3A), (0x40, 0x5A), (0x61, 0x7A))
-_MAIL_ATTRIBUTES = "//body//*[@*[starts-with(name(), 'data-') and contains(name(), 'mail')]]"
+_ENCODED = ("data-email", "data-mail", "data-mailto", "data-enc-email", "data-encoded-email")
 _USERS = ("data-user", "data-name", "data-local", "data-username", "data-account")
 _DOMAINS = ("data-domain", "data-host", "data-website")
+_MASKED = ", ".join(
+    ["a[href^='javascript:' i], [data-mailto-token]", *(f"[{n}]" for n in _ENCODED + _DOMAINS)]
+)
 
 
 def unmask_emails(page: Page) -> None:
@@ -58,9 +61,7 @@ def _without_key(digits: str) -> str:
 
 
 def _unmask_attributes(page: Page) -> None:
-    candidates = page.body.select(f"a[href^='javascript:' i], {', '.join(f'[{name}]' for name in _DOMAINS)}")
-    candidates += [one for one in page.tree.xpath(_MAIL_ATTRIBUTES) if isinstance(one, Element)]  # type: ignore[union-attr]
-    for element in dict.fromkeys(candidates):
+    for element in page.body.select(_MASKED):
         href = (element.attr("href") or "#").lower()
         if element.tag not in ("a", "span") or not href.startswith(("#", "javascript:")):
             continue
@@ -79,9 +80,8 @@ def _readings(element: Element) -> Iterator[str]:
         shifts = (_shifted(token.replace("\\", "")[:LONGEST], by) for by in range(-10, 11))
         yield from (text for text in shifts if text.startswith("mailto:"))
     yield from (text for text in built_strings(href.partition(":")[2]) if text.startswith("mailto:"))
-    for name in element.attrs:
-        if name.startswith("data-") and "mail" in name and name != "data-mailto-token":
-            value = element.attr(name) or ""
+    for name in _ENCODED:
+        if value := element.attr(name):
             if name == "data-enc-email":
                 yield codecs.decode(value.replace("[at]", "@"), "rot13")
             with suppress(ValueError):

@@ -8,6 +8,7 @@ from turbohtml import Element, Text
 from extractors.dom.addresses import is_web
 from extractors.dom.page import Page
 from extractors.filters.placeholders import file_name, label, make_link
+from pared_i18n.messages import Message
 
 _SCRIPT_URL = re.compile(r"[\x00-\x20]*j\s*a\s*v\s*a\s*s\s*c\s*r\s*i\s*p\s*t\s*:", re.IGNORECASE)
 _FOR_SCRIPTS = (
@@ -24,11 +25,16 @@ def remove_scripts(page: Page) -> None:
     _remove_handlers(page)
     for form in page.tree.select("form"):
         _keep_submittable(form)
-    links = [make_link(page, url, label("script", file_name(url))) for url in sources if is_web(url)]
+    kind = page.settings.say(Message("script"))
+    links = [make_link(page, url, label(kind, file_name(url))) for url in sources if is_web(url)]
     if links and page.body.tag == "body":
         items = Element("ul", None, [Element("li", None, [link]) for link in links])
         page.body.append(
-            Element("details", {"class": "pared"}, [Element("summary", None, [Text("Scripts")]), items])
+            Element(
+                "details",
+                {"class": "pared"},
+                [Element("summary", None, [Text(page.settings.say(Message("Scripts")))]), items],
+            )
         )
 
 
