@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from mitmproxy import http
-
 from extractors.csp_hashes import hash_source
 from extractors.css.reuse import COOKIE, RESTORE, SAVE
 from pared.pipeline.page_packing import PagePacker
 from proxy_addons.flow import Flow
 from proxy_addons.own_cookies import take_cookie
 
+_SOURCES = " ".join(map(hash_source, (SAVE, RESTORE)))
 _OWN_POLICY = "script-src 'sha256-"
 
 
@@ -28,21 +27,20 @@ class PackPages:
         if not response.raw_content or not self._applies(flow):
             return
         headers, saved_key = response.headers, flow.metadata.get(COOKIE, "")
-        tag = headers.get("etag", "")
+        # pared's policy opens with its `script-src`. One header for all pages costs HTTP/2 almost nothing.
+        policy, tag = headers["content-security-policy"], headers.get("etag", "")
+        headers["content-security-policy"] = policy.replace(" ", f" {_SOURCES} ", 1)
         referring_tag = tag.removesuffix('"') + '-s"'
         known = flow.sent_headers.get("if-none-match", "") if tag and response.status_code == 200 else None
-        # The browser's own copy is good in either form. The 304 that it gets replaces that copy's policy.
+        # The browser's own copy is good in either form.
         if known == tag or (saved_key and known == referring_tag):
             headers["etag"] = tag if known == tag else referring_tag
-            _admit(response, SAVE if known == tag else RESTORE)
             return
         coding = headers.get("content-encoding", "")
         packed = await self.packer.pack(flow.wanted, response.raw_content, coding, saved_key)
         if packed is None:
             return
         response.raw_content, headers["content-length"] = packed.page, str(len(packed.page))
-        if packed.script:
-            _admit(response, packed.script)
         if packed.script == RESTORE:
             # The script sets the cookie again, so a browser that has stopped running scripts loses it.
             headers.add("set-cookie", f"{COOKIE}=; Path=/; Max-Age=0")
@@ -61,9 +59,3 @@ class PackPages:
             and not ("reader" in settings.filters or settings.old or "sandbox" in policy)
             and headers.get("content-type") == "text/html; charset=utf-8"
         )
-
-
-def _admit(response: http.Response, script: str) -> None:
-    """pared's policy opens with its `script-src`."""
-    policy = response.headers["content-security-policy"]
-    response.headers["content-security-policy"] = policy.replace(" ", f" {hash_source(script)} ", 1)

@@ -6,7 +6,7 @@ control names it or stands beside it, or its own name or a rule for its open sta
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from turbohtml import Element
@@ -73,6 +73,8 @@ class Folds:
     def __init__(self, page: Page, hidden: Hidden, cascade: Cascade, sheets: Sequence[Items]) -> None:
         """`sheets` still have the rules that cannot match."""
         self._page, self._hidden, self._cascade, self._sheets = page, hidden, cascade, sheets
+        # Thousands of hidden elements may have the same large neighbour.
+        self._offers_more, self._opens_next = cache(_offers_more), cache(self._opens)
 
     def is_folded(self, element: Element) -> bool:
         """Whether a hidden element is content that a tap would show."""
@@ -125,7 +127,11 @@ class Folds:
             if element.closest(_NEVER_INSIDE) or _NOT_CONTENT.search(words) or is_menu(element):
                 continue
             near = [*self._neighbours(element, after=True), *element.select(":scope > :last-child")]
-            if element.attr("id") in self._controlled or _FOLD.search(words) or any(map(_offers_more, near)):
+            if (
+                element.attr("id") in self._controlled
+                or _FOLD.search(words)
+                or any(map(self._offers_more, near))
+            ):
                 yield element
 
     @cached_property
@@ -160,24 +166,29 @@ class Folds:
 
     def _has_toggle(self, element: Element) -> bool:
         following = self._neighbours(element, after=True)
-        if any(map(_offers_more, following)):
+        if any(map(self._offers_more, following)):
             return True
         parent = element.parent
         if isinstance(parent, Element) and parent.matches("[onclick], [data-dead], [aria-expanded]"):
             return True
         for before in self._neighbours(element, after=False):
-            if len(before.text.strip()) > LONGEST_LABEL or not before.text.strip():
-                return any(map(_offers_more, before.select(":scope > :last-child")))
-            if _is_control(before) or self._has_pointer(before):
-                return True
-            if before.closest("a[href]") or before.select_one("a[href]"):
-                return False  # A link is a headline, and a tap on it leads elsewhere.
-            if before.tag == "dt" or before.text.rstrip().endswith(("?", "？", "؟")):
-                return True
+            if (opens := self._opens_next(before)) is not None:
+                return opens
             # A heading with nothing under it must open something.
             if before.tag in HEADINGS:
                 return not any(one.parent == parent and one.tag not in HEADINGS for one in following)
         return False
+
+    def _opens(self, before: Element) -> bool | None:
+        """Whether a tap on it would open what follows. None if it is a label that may or may not."""
+        text = before.text.strip()
+        if not 0 < len(text) <= LONGEST_LABEL:
+            return any(map(_offers_more, before.select(":scope > :last-child")))
+        if _is_control(before) or self._has_pointer(before):
+            return True
+        if before.closest("a[href]") or before.select_one("a[href]"):
+            return False  # A link is a headline, and a tap on it leads elsewhere.
+        return before.tag == "dt" or text.endswith(("?", "？", "؟")) or None
 
     def _has_pointer(self, element: Element) -> bool:
         is_live = element.matches("a, label, input, button") or element.closest("a[href]")

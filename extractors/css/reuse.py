@@ -47,7 +47,7 @@ class SavedStyles:
 class Shared:
     page: bytes
     script: str = ""
-    """The script that the page's policy now has to admit."""
+    """The script that was added, if any."""
     saves: SavedStyles | None = None
 
 

@@ -1,6 +1,7 @@
 """Remove what neither the browser nor the remaining styles will look at, once scripts are gone."""
 
 import re
+from urllib.parse import unquote
 
 from turbohtml import Element, Namespace, Text
 from turbohtml.clean import minify_css_inline
@@ -39,6 +40,13 @@ PICTURE_LINKS = "a[data-p]{font:12px/1.3 sans-serif!important;text-transform:non
 _DEFINITIONS = (
     "svg :is(symbol, linearGradient, radialGradient, clipPath, mask, filter, pattern), svg defs > [id]"
 )
+SHORTEST_GENERATED = 20
+_NO_TARGETS = ":is(input, select, textarea, button, label, img, td, a[href]:not([href^='#']), nav *)[id]"
+_REFERRING = (
+    *("href", "for", "form", "list", "headers", "popovertarget", "commandfor"),
+    *("aria-labelledby", "aria-describedby", "aria-details", "aria-errormessage"),
+)
+_ID = re.compile(rf"#({NAME})")
 _CLASS = re.compile(rf"\.({NAME})")
 _ATTRIBUTE = re.compile(r"(?:\[|attr\()\s*([-\w]+)")
 _CLASS_TEST = re.compile(r"""\[\s*class\s*([~|^$*]?)=\s*["']?([^\]"']*)""", re.IGNORECASE)
@@ -53,6 +61,7 @@ def remove_unused_markup(page: Page) -> None:
     _shrink_inline_svg(page, css, has_all_css)
     if has_all_css:
         _remove_unused_attributes(page, css)
+        _remove_generated_ids(page, css)
     if page.body.select_one("a[data-p]"):
         page.head.append(Element("style", None, [Text(PICTURE_LINKS)]))
     if has_all_css:
@@ -79,6 +88,19 @@ def _remove_unused_attributes(page: Page, css: str) -> None:
                 attributes[name] = minify_css_inline(element.attr(name) or "")
             elif name not in STANDARD_ATTRIBUTES and name not in styled and _is_unused(element, name):
                 del attributes[name]
+
+
+def _remove_generated_ids(page: Page, css: str) -> None:
+    """Long ids go from the kinds of element that no other page links to, unless this page names them."""
+    long = [one for one in page.body.select(_NO_TARGETS) if len(one.attr("id") or "") >= SHORTEST_GENERATED]
+    if not long or re.search(r"\[\s*id\b", css, re.IGNORECASE):
+        return
+    values = (one.attr(name) or "" for name in _REFERRING for one in page.tree.select(f"[{name}]"))
+    named = {word for value in values for word in unquote(value).replace("#", " ").split()}
+    named |= {unescape(name) for name in _ID.findall(css)}
+    for element in long:
+        if element.attr("id") not in named:
+            del element.attrs["id"]
 
 
 def _used_classes(value: str, classes: set[str], tests: set[tuple[str, str]]) -> str:

@@ -53,3 +53,12 @@ def test_an_icon_that_cannot_be_copied_stays_in_its_file():
 def test_a_drawing_is_no_stylesheet():
     sheets = {SPRITE: Sheet(SPRITE, b"p{color:red}", None, is_svg=True)}
     assert css_of(tree_of("<link rel=stylesheet href=/icons.svg>", sheets=sheets)) == ""
+
+
+def test_a_generated_id_stays_only_if_something_may_name_it():
+    long = "ctl00_main_content_field_"
+    fields = "".join(f"<input id={long}{number}>" for number in range(3))
+    tree = tree_of(
+        f"<style>#{long}0{{top:0}}</style><label for={long}1>A</label>{fields}<h2 id={long}3>B</h2>"
+    )
+    assert [one.attr("id")[-1] for one in tree.select("[id]")] == ["0", "1", "3"]
