@@ -15,6 +15,7 @@ from extractors.document import Document
 from extractors.dom.page import Page
 from extractors.dom.text import lines_of
 from extractors.dom.visibility import CONTROLS, HIDDEN, TEXTLESS
+from extractors.page_traits import is_shell, opening_text
 
 SENTENCE = 80
 """A line with fewer bytes is a label, a heading or a cell, and not prose."""
@@ -53,6 +54,7 @@ _LOG_IN = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_LABEL = 30
+_ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"\w*(?:Article|Posting|Recipe)"')
 
 
 @dataclass
@@ -78,6 +80,20 @@ def is_application(page: Page, document: Document, *, imposed: bool) -> bool:
     if document.rendered:
         return has_controls(page) if imposed else is_task(page)
     return imposed and is_task(page, has_cookies=document.has_cookies)
+
+
+def may_be_application(page: Page) -> bool:
+    """Whether a browser with scripts is sent an empty page, which does not call itself an article.
+
+    Its `<noscript>` or its data may hold text, but that does not tell what its scripts will build.
+    """
+    has_only_fallback = (
+        page.body.select_one("noscript") is not None
+        and page.tree.select_one("script:not([type*=json i])") is not None
+        and not opening_text(page, 1, without="noscript")
+        and page.body.select_one(":is(img, input, video, iframe):not(noscript *)") is None
+    )
+    return (has_only_fallback or is_shell(page)) and not _is_declared_article(page)
 
 
 def is_task(page: Page, *, has_cookies: bool = False) -> bool:
@@ -153,3 +169,10 @@ def _offers_log_out(page: Page) -> bool:
 
 def _is_unlisted(page: Page) -> bool:
     return page.tree.select_one("meta[name=robots i][content*=noindex i]") is not None
+
+
+def _is_declared_article(page: Page) -> bool:
+    """By Open Graph or schema.org."""
+    return page.tree.select_one("meta[property='og:type'][content=article i]") is not None or any(
+        _ARTICLE_TYPE.search(data.text) for data in page.tree.select("script[type*='ld+json' i]")
+    )

@@ -33,7 +33,7 @@ from tests.running import PHONE, Pared
 IMPOSED = ("no-media", "no-scripts", "no-images", "reader")
 ROUTES = ("direct", "lean", *IMPOSED, "rising")
 STEP_SECONDS = 45
-TABLET = {"viewport": {"width": 1024, "height": 768}, "is_mobile": False}
+TABLET = {"viewport": {"width": 1024, "height": 768}, "is_mobile": False, "user_agent": None}
 
 
 def attempt(

@@ -23,6 +23,7 @@ settings.configure(
     DEBUG=True,
     ALLOWED_HOSTS=["*"],
     SITE_ID=1,
+    LANGUAGE_CODE="en-gb",
     ROOT_URLCONF=__name__,
     STATIC_URL="/static/",
     MEDIA_URL="/media/",
@@ -51,9 +52,11 @@ django.setup()
 
 def addresses() -> list:
     from django.apps import apps
+    from django.conf.urls.static import static
     from django.urls import include, path
 
     return [
+        *static("/media/", document_root="media"),
         path("i18n/", include("django.conf.urls.i18n")),
         path("", include(apps.get_app_config("oscar").urls[0])),
     ]

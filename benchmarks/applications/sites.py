@@ -1,5 +1,6 @@
 """Installs the applications, gives each a user and some data, and starts it at an address of its own."""
 
+import base64
 import hashlib
 import json
 import os
@@ -144,12 +145,14 @@ def _node_red() -> None:
 
 
 def _verdaccio() -> None:
-    Path("htpasswd").write_text(f"{USER}:{PASSWORD}\n")
+    digest = base64.b64encode(hashlib.sha1(PASSWORD.encode()).digest()).decode()
+    Path("htpasswd").write_text(f"{USER}:{{SHA}}{digest}\n")
     Path("config.yaml").write_text(
         "storage: ./storage\nauth: {htpasswd: {file: ./htpasswd}}\n"
         "packages: {'**': {access: $authenticated, publish: $authenticated}}\n"
     )
-    version = {"name": "tide-table", "version": "1.0.0", "description": "Tides", "dist": {"tarball": ""}}
+    file = "http://localhost/tide-table/-/tide-table-1.0.0.tgz"
+    version = {"name": "tide-table", "version": "1.0.0", "description": "Tides", "dist": {"tarball": file}}
     package = {"name": "tide-table", "versions": {"1.0.0": version}, "dist-tags": {"latest": "1.0.0"}}
     package |= {"readme": "High water is at noon.", "time": {"1.0.0": "2020-01-01T00:00:00Z"}}
     Path("storage/tide-table").mkdir(parents=True)

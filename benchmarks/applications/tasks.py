@@ -18,7 +18,7 @@ class Task(NamedTuple):
     run: Callable[[Page, str], None]
     """It gets the open page, and a word that no earlier run has used."""
     needs_tablet: bool = False
-    """Whether the application has no layout for a phone."""
+    """Whether the application, or its editor, is not made for a phone."""
 
 
 def _picture(word: str) -> dict:
@@ -61,7 +61,6 @@ def wagtail(page: Page, word: str) -> None:
 
 
 def oscar(page: Page, word: str) -> None:
-    _follow(page, "Mooring rope", "link")
     _follow(page, "Add to basket")
     _follow(page, "Checkout now", "link")
     page.fill("[name=username]", f"{word}@example.org")
@@ -76,11 +75,14 @@ def oscar(page: Page, word: str) -> None:
 
 
 def trac(page: Page, word: str) -> None:
+    if not page.get_by_role("link", name="New Ticket").count():
+        _follow(page, "Menu", "link")  # Its first page is an article, whose site menu the reader folds away.
     _follow(page, "New Ticket", "link")
     page.fill("[name=field_summary]", f"Mend {word}")
     page.locator("[name=field_description]").press_sequentially("The '''slipway''' is cracked.")
     page.locator("#ticket strong", has_text="slipway").wait_for()  # Its scripts fetch this preview.
     _follow(page, "Create ticket")
+    page.locator("#attachments h3 a").click()
     _follow(page, "Attach file")
     page.set_input_files("[name=attachment]", _picture(word))
     _follow(page, "Add attachment")
@@ -114,7 +116,7 @@ def fava(page: Page, word: str) -> None:
 
 
 def copyparty(page: Page, word: str) -> None:
-    page.click("#opa_mkdir")
+    page.click("#opa_mkd")
     page.fill("#op_mkdir [name=name]", word)
     page.keyboard.press("Enter")
     page.wait_for_url(f"**/{word}/**")
@@ -178,12 +180,12 @@ def verdaccio(page: Page, word: str) -> None:
 
 TASKS = {
     "wagtail": Task("/admin/", wagtail),
-    "oscar": Task("/catalogue/", oscar),
+    "oscar": Task("/catalogue/mooring-rope_1/", oscar),
     "trac": Task("/", trac),
     "dokuwiki": Task("/doku.php?id=start&do=login", dokuwiki),
     "fava": Task("/", fava, needs_tablet=True),
     "copyparty": Task("/", copyparty),
-    "datasette": Task("/", datasette),
+    "datasette": Task("/", datasette, needs_tablet=True),
     "tiddlywiki": Task("/", tiddlywiki),
     "node-red": Task("/", node_red, needs_tablet=True),
     "verdaccio": Task("/", verdaccio),

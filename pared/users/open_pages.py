@@ -36,6 +36,8 @@ class OpenPage:
     has_shown: bool = False
     screen: Screen | None = None
     """The screen that it was made for, unless its user stated a width."""
+    spared: frozenset[str] = frozenset()
+    """The short keys of the font files that it does without."""
 
 
 class OpenPages:

@@ -3,7 +3,7 @@ import pytest
 from extractors.dom.page import Page
 from extractors.levels import Level
 from extractors.settings import Settings
-from extractors.tasks import has_controls, is_task
+from extractors.tasks import has_controls, is_task, may_be_application
 
 LINE = "<p>The tide came in over the flats, and the boats lay at their moorings until noon the next day.</p>"
 STORY = f"<h1>Tides</h1>{LINE * 40}"
@@ -64,3 +64,10 @@ def test_a_snapshot_may_have_a_menu_but_no_control_in_its_content():
     assert not has_controls(parsed(menu + STORY))
     assert has_controls(parsed(f"{STORY}<button>Next step</button>"))
     assert has_controls(parsed(f"{menu}<table><td>7</table>"))
+
+
+@pytest.mark.parametrize("markup", ["<div id=root></div>", f"<body><noscript>{STORY}</noscript>"])
+def test_an_empty_page_may_be_an_application_unless_it_says_otherwise(markup):
+    assert may_be_application(parsed(markup))
+    assert not may_be_application(parsed(f"<meta property=og:type content=article>{markup}"))
+    assert not may_be_application(parsed(STORY + markup))
