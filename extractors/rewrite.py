@@ -21,6 +21,7 @@ from extractors.filters.table import Run, Stage
 from extractors.page_traits import is_shell, is_transaction, passes_on_encoding
 from extractors.serialize import MARK, write_page
 from extractors.settings import Settings, View
+from extractors.tasks import is_application
 from extractors.views.maps.entry import is_hollow, overview_settings, show_overview
 from extractors.views.maps.geometry import Rect
 from extractors.views.text import page_text
@@ -40,7 +41,7 @@ def rewrite(
 ) -> Steps[Rewritten | None]:
     """None means that the original is the right answer.
 
-    `ads` is a compiled filter list. A page for logging in or paying gets the `unimposed` settings, if any.
+    `ads` is a compiled filter list. An application, a login or a payment gets any `unimposed` settings.
     """
     if settings.wrapper:
         from extractors.wrappers.table_view import show_table
@@ -68,13 +69,16 @@ def rewrite(
     if settings.view is View.TEXT:
         return (yield from _as_text(start(page)))
     transaction = is_transaction(page)
-    if transaction and unimposed:
+    application = is_application(page, document, imposed=unimposed is not None)
+    if application and document.rendered:
+        return None
+    if unimposed and (transaction or application or _is_empty(page)):
         page = _switch(page, document, _without_overview(replace(unimposed, wrapper="")))
     if _needs_its_scripts(page):
         page = _switch(page, document, page.settings.with_scripts())
     run = start(page)
-    run.result.transaction = transaction
-    if transaction and not page.settings.changes_pages:
+    run.result.transaction, run.result.application = transaction, application
+    if (transaction or unimposed) and not page.settings.changes_pages:
         return run.result
     yield from run.apply(Stage.PARSED)
     try:
@@ -106,6 +110,11 @@ def _switch(page: Page, document: Document, settings: Settings) -> Page:
 
 def _without_overview(settings: Settings) -> Settings:
     return replace(settings, view=View.PAGE) if settings.view in (View.MAP, View.OUTLINE) else settings
+
+
+def _is_empty(page: Page) -> bool:
+    """Nothing tells what a shell's scripts will build, so it may be an application."""
+    return _needs_its_scripts(page) if "scripts" in page.settings.filters else is_shell(page)
 
 
 def _needs_its_scripts(page: Page) -> bool:

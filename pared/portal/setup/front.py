@@ -28,6 +28,7 @@ router = APIRouter(include_in_schema=False)
 PROBE_HOST = f"probe.{HOST}"
 _CHECKS = f"http://{HOST} https://{PROBE_HOST}"
 _SERVICES = {
+    "/later": ("For later", "kept pages, queued downloads, and PDFs as text"),
     "/maps": ("Site index", "the pages that you have seen as maps"),
     "/slides": ("Slides", "published decks, and your notes on them"),
     "/crawl": ("Crawl", "every record behind a site's search form"),
