@@ -1,7 +1,7 @@
 """Sends the styles and scripts that block a page's first paint before its pictures and other scripts.
 
-Responses on one connection cross the link in the order in which they are ready, and a large stylesheet is often
-ready last. Browsers state each request's urgency in the `Priority` header of RFC 9218.
+Responses on one connection cross the link in the order in which they are ready, and a large stylesheet is
+often ready last. Browsers state each request's urgency in the `Priority` header of RFC 9218.
 """
 
 import asyncio

@@ -1,7 +1,7 @@
 """Lets a browser begin early on what it would otherwise find only after a page's styles and scripts.
 
-A connection to another host takes three round trips through a proxy, and a lazy picture is not asked for until
-the page has been laid out. Neither hint adds an element to the page.
+A connection to another host takes three round trips through a proxy, and a lazy picture is not asked for
+until the page has been laid out. Neither hint adds an element to the page.
 """
 
 from itertools import islice

@@ -6,7 +6,7 @@ Load does not raise the level of such a site. What only a page's markup can tell
 import re
 from collections.abc import Mapping
 
-from extractors.dom.addresses import host_of, site_of
+from extractors.dom.addresses import host_of, is_same_site, site_of
 from pared.http.cookies import has_own_cookies, own_cookies, set_cookies
 from pared.http.resource_types import DOCUMENTS, ResourceType, type_of_request
 from pared.storage.ttl_store import SharedTtlStore
@@ -42,8 +42,11 @@ class Sessions:
                 or (_WORKPLACE.search(address) and has_own_cookies(headers))
             ):
                 self.begin_transaction(user, host_of(url))
-        elif method in _EDITS and (host := host_of(url)) == host_of(headers.get("referer", "")):
-            self.begin_transaction(user, host)
+        elif (method in _EDITS or "authorization" in headers) and (page := headers.get("referer")):
+            # An application that keeps its login in the browser's storage shows it only in such requests.
+            host = host_of(page)
+            if not self._ttl_store.get("transaction", user, host) and is_same_site(page, url):
+                self.begin_transaction(user, host)
 
     def note_response(
         self, user: str, method: str, url: str, request: Mapping[str, str], response: Mapping[str, str]

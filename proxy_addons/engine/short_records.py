@@ -1,7 +1,7 @@
 """TLS with a client, in short records while the connection is young.
 
-A browser can use none of a record until all of it has arrived. A full one, of 16 kB, is more than TCP sends in
-its first round trip, so the head of a long page would wait for the second.
+A browser can use none of a record until all of it has arrived. A full one, of 16 kB, is more than TCP sends
+in its first round trip, so the head of a long page would wait for the second.
 """
 
 from mitmproxy.proxy import layer

@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from extractors.dom.addresses import SCRIPTS, part_url
 from extractors.levels import Level
 from extractors.settings import Settings
 from pared.storage.cache import Cache
@@ -13,7 +14,6 @@ from pared.storage.ttl_store import SharedTtlStore
 from pared.users import open_pages
 from pared.users.open_pages import OpenPage, OpenPages
 from pared.users.preferences import Preferences
-from tests.programs import need
 from tests.running import Pared
 from tests.samples import photo, saved
 
@@ -171,14 +171,14 @@ def test_other_signs_of_work(proxy, origin):
     assert not is_stripped(proxy.client().get(page, headers={"authorization": "Basic YTpi"}))
     assert not is_stripped(proxy.client().get(admin, headers={"cookie": "sessionid=1"}))
     assert is_stripped(proxy.client().get(admin, headers={"cookie": "_ga=1"}))
-    for method, stays_stripped in (("POST", True), ("PUT", False)):
+    by_script, token = {"accept": "application/json", "referer": page}, {"authorization": "Bearer 1"}
+    for method, more, stays_stripped in (("POST", {}, True), ("PUT", {}, False), ("GET", token, False)):
         client = proxy.client()
-        client.request(method, origin.add("{}"), headers={"accept": "application/json", "referer": page})
+        client.request(method, origin.add("{}"), headers=by_script | more)
         assert is_stripped(client.get(page)) == stays_stripped
 
 
 def test_an_application_works_in_two_tabs(proxy, origin, chromium):
-    need("chromium")
     chunk = origin.add("export const show = text => out.textContent = text", "text/javascript")
     picture = origin.add(saved(photo(64, 64), "JPEG"), "image/jpeg")
     code = f"""root.innerHTML = `{TEXT}<input id=note><button id=go>Save</button><p id=out>`;
@@ -198,3 +198,10 @@ def test_an_application_works_in_two_tabs(proxy, origin, chromium):
             tab.fill("#note", name)
             tab.click("#go")
             tab.get_by_text(f"Saved {name}").wait_for()
+
+
+def test_a_tap_that_brings_scripts_holds_for_the_next_page(proxy, origin):
+    proxy.impose("no-scripts")
+    client = proxy.client()
+    assert not is_stripped(client.get(part_url(origin.add(ARTICLE), SCRIPTS), follow_redirects=True))
+    assert not is_stripped(client.get(origin.add(ARTICLE)))

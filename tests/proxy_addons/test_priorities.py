@@ -1,0 +1,90 @@
+"""The order and the pieces in which a page's first bytes reach an HTTP/2 client."""
+
+import random
+import ssl
+import threading
+from contextlib import suppress
+
+import h2.connection
+import h2.events
+import pytest
+
+from proxy_addons import priorities
+from tests.monitor.stepped import Stepped
+
+NOISE = random.Random(0).randbytes(30_000).hex()
+FIRST_FLIGHT = 14_000
+"""What TCP sends before it waits for an acknowledgement."""
+
+
+class Client:
+    """It decrypts only the bytes that it is told to read."""
+
+    def __init__(self, proxy, origin):
+        self.socket = proxy.connect()
+        self.socket.sendall(f"CONNECT localhost:{origin.server_port} HTTP/1.1\r\n\r\n".encode())
+        assert b" 200 " in self.socket.recv(999)
+        context = ssl.create_default_context(cafile=proxy.data_dir / "ca.pem")
+        context.set_alpn_protocols(["h2"])
+        self.incoming, self.outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+        self.tls = context.wrap_bio(self.incoming, self.outgoing, server_hostname="localhost")
+        while True:
+            with suppress(ssl.SSLWantReadError):
+                self.tls.do_handshake()
+                break
+            self.socket.sendall(self.outgoing.read())
+            self.incoming.write(self.socket.recv(9999))
+        self.http = h2.connection.H2Connection()
+        self.http.initiate_connection()
+
+    def ask(self, *requests):
+        for url, destination, priority in requests:
+            authority, _, path = url.removeprefix("https://").partition("/")
+            head = {":method": "GET", ":scheme": "https", ":authority": authority, ":path": f"/{path}"}
+            head |= {"sec-fetch-dest": destination, "priority": priority}
+            self.http.send_headers(self.http.get_next_available_stream_id(), head.items(), end_stream=True)
+        self.tls.write(self.http.data_to_send())
+        self.socket.sendall(self.outgoing.read())
+
+    def read(self, size):
+        """How many bytes came, and what could be decrypted."""
+        got, plain = self.socket.recv(size), b""
+        assert got
+        self.incoming.write(got)
+        with suppress(ssl.SSLWantReadError):
+            while True:
+                plain += self.tls.read(99_999)
+        return len(got), plain
+
+
+@pytest.fixture(scope="module")
+def proxy(tmp_path_factory, origin_ca):
+    with Stepped(tmp_path_factory.mktemp("order"), https="intercept", origin_ca=origin_ca.file) as running:
+        yield running
+
+
+def test_most_of_the_first_flight_of_a_long_page_can_be_read(proxy, tls_origin):
+    client = Client(proxy, tls_origin)
+    client.ask((tls_origin.add(f"<p>{NOISE}"), "document", "u=0"))
+    left, readable = FIRST_FLIGHT, 0
+    while left:
+        size, plain = client.read(left)
+        left, readable = left - size, readable + len(plain)
+    client.socket.close()
+    assert readable > 10_000
+
+
+def test_a_late_stylesheet_goes_before_a_deferred_script(proxy, tls_origin, monkeypatch):
+    monkeypatch.setattr(priorities, "LONGEST_WAIT", 60)
+    may_answer = threading.Event()
+    style = tls_origin.add(lambda asked: may_answer.wait(60) and asked.reply("p{color:red}", "text/css"))
+    deferred, small = (tls_origin.add(f"//{code}", "text/javascript") for code in (NOISE[:9000], "small"))
+    client, order = Client(proxy, tls_origin), []
+    client.ask((style, "style", "u=0"), (deferred, "script", ""), (small, "script", ""))
+    while len(order) < 3:
+        events = client.http.receive_data(client.read(99_999)[1])
+        order += [event.stream_id for event in events if isinstance(event, h2.events.ResponseReceived)]
+        if order == [5]:
+            threading.Timer(0.5, may_answer.set).start()  # Time for the deferred script to overtake.
+    client.socket.close()
+    assert order == [5, 1, 3]
