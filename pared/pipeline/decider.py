@@ -177,6 +177,7 @@ class Decider:
             off = Settings(Level.OFF, ladder=self.ladder)
             return _Choice(off, off, exempt=True)
         if part == SCRIPTS:
+            self.open_pages.sessions.begin_transaction(request.user, host)  # A task goes on over many pages.
             scripted = self._for_page(request, preferences, "").settings.with_scripts()
             return _Choice(scripted, scripted, exempt=True)
         # The result of a POST must never be fetched again, so nothing may link to a part of it.
