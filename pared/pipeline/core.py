@@ -19,6 +19,7 @@ from extractors.settings import Effort
 from extractors.views.maps.vocabulary import Vocabulary
 from pared.http import cache_rules, codings
 from pared.http.bodies import Body
+from pared.http.cookies import has_own_cookies
 from pared.http.origin_cache import OriginCache
 from pared.http.resource_types import ResourceType
 from pared.net.browser import Browser
@@ -26,6 +27,7 @@ from pared.pipeline import labels, tasks
 from pared.pipeline.layout_probe import LayoutProbe
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.overload import OverloadDetector
+from pared.pipeline.pdf_task import rewrite_pdf
 from pared.pipeline.prerender import Prerenderer
 from pared.pipeline.result_cache import ResultCache, fingerprint
 from pared.pipeline.stylesheets import Stylesheets
@@ -75,6 +77,8 @@ class Pipeline:
         except WorkError as error:
             log.info("sent an original unchanged: %s", error.kind)
             log.debug("in detail: %s", error)
+            if work is Work.PDF:  # Its user chose not to have the file.
+                return Response(502, (), failure=str(error))
             return replace(original, failure=str(error))
         if (body := result.body) is None:
             return replace(original, page=result.page)
@@ -106,6 +110,9 @@ class Pipeline:
         run: Callable[..., Awaitable[Result]] = partial(self._run, request, private)
         if work is Work.PAGE:
             return await self._page(request, original, private)
+        if work is Work.PDF:
+            webp = "image/webp" in codings.accepted(request.headers.get("accept", ""))
+            return await run(self.others, rewrite_pdf, body, request.url, settings.part, webp)
         if work is Work.FONT:
             return await run(self.others, tasks.rewrite_font, body, request.glyphs)
         if work is Work.TEXT:
@@ -137,7 +144,8 @@ class Pipeline:
             value for name, value in original.fields if name.lower() == "content-security-policy"
         )
         unimposed = request.unimposed if request.type is ResourceType.PAGE else None
-        job = PageJob(body, request.url, settings, policies, self._ads, unimposed)
+        has_cookies = unimposed is not None and has_own_cookies(request.headers)
+        job = PageJob(body, request.url, settings, policies, self._ads, unimposed, has_cookies=has_cookies)
         result = await self._rewrite(job, request, original, private)
         if result.page and (markup := await self._prerenderer.render(request, body, result.page)):
             rendered = replace(job, body=Body(markup, HTML, charset="utf-8"), rendered=True)

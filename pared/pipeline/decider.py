@@ -3,20 +3,19 @@
 A page gets the stricter of its user's level and the load's. Its parts get the level that the page got.
 """
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
 from extractors.document import Rewritten, is_document, short_key
-from extractors.dom.addresses import INLINE, ORIGINAL, PICTURE, host_of
+from extractors.dom.addresses import INLINE, ORIGINAL, PICTURE, SCRIPTS, host_of
 from extractors.filters.ads.blocker import Blocker
 from extractors.levels import Ladder, Level
 from extractors.settings import Settings, View
 from monitor.governor import Governor
 from pared.http.bodies import content_type
-from pared.http.resource_types import DOCUMENTS, ResourceType, type_of_request
+from pared.http.resource_types import DOCUMENTS, FORBIDDEN_BY, ResourceType, type_of_request
 from pared.pipeline.messages import Request
 from pared.users.legacy_browsers import asks_for_old, for_old_browser, gets_old, likely_accept
 from pared.users.open_pages import PAGE_SECONDS, OpenPage, OpenPages
@@ -24,11 +23,7 @@ from pared.users.preferences import Preferences
 from pared.users.screens import SMALL_PHONE, Screen
 from pared.users.site_wrappers import wrapper_for
 
-_TRANSACTION = re.compile(
-    r"(?:^|[/.])(?:log-?[io]n|sign[-_]?in|checkout|payments?|oauth2?|sso|saml2?|authorize|3ds)(?:[/.;]|$)",
-    re.IGNORECASE,
-)
-_GRANTED = {ResourceType.PAGE: ORIGINAL, ResourceType.PICTURE: PICTURE}
+_GRANTED = {ResourceType.PAGE: (ORIGINAL, SCRIPTS), ResourceType.PICTURE: (PICTURE,)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,9 +97,12 @@ class Decider:
             kind = ResourceType.PICTURE if part == PICTURE else ResourceType.PAGE
             if part.startswith(INLINE):
                 headers = {**headers, "accept": "text/html,*/*;q=0.8"}
-        elif method == "GET" and kind in _GRANTED and self.open_pages.take_grant(user, url, _GRANTED[kind]):
-            part = _GRANTED[kind]
+        elif method == "GET":
+            part = next(
+                (one for one in _GRANTED.get(kind, ()) if self.open_pages.take_grant(user, url, one)), ""
+            )
         request = Request(url, Settings(), kind, headers, method, user)
+        self.open_pages.sessions.note_request(user, method, url, kind, headers)
         if kind is ResourceType.PAGE:
             choice, page = self._for_page(request, preferences, part), None
         else:
@@ -129,6 +127,8 @@ class Decider:
 
     def opened(self, decision: Decision, preferences: Preferences, response: Mapping[str, str]) -> None:
         """Notes a document. Until it is `rewritten`, it arrives with its scripts and needs them."""
+        asked = decision.request
+        self.open_pages.sessions.note_response(asked.user, asked.method, asked.url, asked.headers, response)
         is_shown = (
             is_document(content_type(response.get("content-type", ""))[0]) and "location" not in response
         )
@@ -139,7 +139,7 @@ class Decider:
         """Notes what a document's parts will need, and gives the decision as the rewrite has changed it."""
         request = decision.request
         if page.transaction and request.type is ResourceType.PAGE:
-            self.open_pages.begin_transaction(request.user, host_of(request.url))
+            self.open_pages.sessions.begin_transaction(request.user, host_of(request.url))
             decision = replace(decision, reason="", exempt=decision.exempt or bool(decision.reason))
         elif decision.reason and page.settings.level is not request.settings.level:
             decision = replace(decision, exempt=True)  # It needs its scripts, so it is paced instead.
@@ -166,8 +166,9 @@ class Decider:
         if part == ORIGINAL:
             off = Settings(Level.OFF, ladder=self.ladder)
             return _Choice(off, off, exempt=True)
-        if request.method == "POST" or _TRANSACTION.search(url.partition("//")[2].partition("?")[0]):
-            self.open_pages.begin_transaction(request.user, host)
+        if part == SCRIPTS:
+            scripted = self._for_page(request, preferences, "").settings.with_scripts()
+            return _Choice(scripted, scripted, exempt=True)
         # The result of a POST must never be fetched again, so nothing may link to a part of it.
         about = f"url={quote(url, ':/', errors='replace')}" if is_get else f"host={quote(host)}"
         return self._choose(request.user, preferences, host, request.headers).changed(
@@ -189,9 +190,20 @@ class Decider:
             page = latest if latest and rank(latest.settings.level) <= rank(choice.settings.level) else None
         if page:
             settings = replace(page.settings, wrapper="") if page.settings.wrapper else page.settings
-            choice = _Choice(settings, choice.own, choice.reason if page.imposed else "", page.exempt)
+            reason = choice.reason if page.imposed else ""
+            choice = _Choice(settings, choice.own, reason, page.exempt or choice.exempt)
             if request.type is ResourceType.STYLE:
                 self.open_pages.include(user, page, request.url)
+            elif request.type is ResourceType.SCRIPT:
+                self.open_pages.include_script(user, page, request.url)
+        mild = self.open_pages.settings_for_part(
+            user, preferences, referer, page, choice.settings, choice.own
+        )
+        if mild != choice.settings:
+            # It may be for an older page in another tab, which the newest page's sizes and glyphs do not fit.
+            is_spared = FORBIDDEN_BY.get(request.type) in choice.settings.filters
+            choice = replace(choice, settings=mild, exempt=choice.exempt or is_spared)
+            page = page and replace(page, settings=mild, shown={}, glyphs=None)
         if request.type is ResourceType.FRAME:
             choice = choice.changed(view=View.PAGE, part="", foot="", proxied=request.method == "GET")
             if page and self.blocker.allows_page(page.url):
@@ -210,7 +222,7 @@ class Decider:
         demand = self.governor.demand(user)
         if not demand.rank:
             return _Choice(own, own)
-        if excepted or self.open_pages.in_transaction(user, site):
+        if excepted or self.open_pages.sessions.is_at_work(user, site, headers):
             return _Choice(own, own, exempt=demand.rank > ladder.rank(level))
         imposed = ladder.levels[demand.rank]
         settings = preferences.settings(ladder.highest(level, imposed), ladder, imposed=imposed)

@@ -115,6 +115,11 @@ class Preferences(BaseModel):
         title="Bridge HTTPS to plain HTTP",
         description="For browsers without today's TLS. Anyone on your network can then read those pages.",
     )
+    outages: bool = Field(
+        True,
+        title="Catch up after an outage",
+        description="A page that cannot be reached is fetched when it can, and kept under For later.",
+    )
 
     @field_validator("filters")
     @classmethod
