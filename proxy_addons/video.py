@@ -10,6 +10,7 @@ from pared.pipeline.video.pages import offer_for
 from pared.pipeline.video.where import Recoding
 from pared.storage.ttl_store import SharedTtlStore
 from pared.users.open_pages import origin_of
+from proxy_addons.engine.streams import Piece
 from proxy_addons.flow import Flow, fields_of, headers_of
 from proxy_addons.linking import Linking
 
@@ -85,6 +86,10 @@ class SmallerCopies(Linking):
     def responseheaders(self, flow: Flow) -> None:
         if flow.delivery.linked:
             super().responseheaders(flow)
+
+    async def next_piece(self, piece: Piece) -> None:
+        if piece.flow.delivery.linked:
+            await super().next_piece(piece)
 
 
 def _file_of(url: str) -> str:

@@ -6,7 +6,7 @@ const everHeld = [];
 const tapped = new WeakSet();
 const sources = new Map(); // Each MediaSource, by its address.
 const media = HTMLMediaElement.prototype;
-const { play, load } = media;
+const { play, load, setAttribute } = media;
 let lastTap;
 
 // A proxy still looks like the browser's own function to scripts that check.
@@ -32,8 +32,8 @@ const isAskedFor = (element) => {
 const restore = (element) => {
   const asked = waiting.get(element);
   if (!waiting.delete(element)) return;
-  element.preload = asked.preload || "metadata";
-  if (asked.autoplay) element.autoplay = true;
+  setAttribute.call(element, "preload", asked.preload || "metadata");
+  if (asked.autoplay) setAttribute.call(element, "autoplay", "");
   if (asked.controls) element.controls = false;
   if (asked.load && !sources.has(element.currentSrc)) load.call(element);
   asked.open?.();
@@ -61,28 +61,29 @@ const showControls = (element, asked) => {
   }
 };
 
-const attributes = new MutationObserver((changes) => changes.forEach((change) => hold(change.target)));
+const noteAutoplay = (element) => {
+  const asked = waiting.get(element);
+  if (asked?.autoplay) isAskedFor(element) ? release(element) : showControls(element, asked);
+};
 
 const hold = (element) => {
   if (tapped.has(element)) return;
   if (isLocal(element)) return restore(element);
-  if (element.autoplay && isAskedFor(element)) return release(element);
   if (!waiting.has(element)) {
     waiting.set(element, {});
     everHeld.push(new WeakRef(element));
-    attributes.observe(element, { attributeFilter: ["autoplay", "preload", "src"] });
     // Scripts cannot start it, so this comes from the browser's own controls.
     listen(element, "play", () => isLocal(element) || release(element));
   }
   const asked = waiting.get(element);
-  if (element.autoplay) {
-    asked.autoplay = true;
-    element.autoplay = false;
-    showControls(element, asked);
-  }
   if (element.preload != "none") {
     asked.preload = element.preload;
-    element.preload = "none";
+    setAttribute.call(element, "preload", "none");
+  }
+  if (element.autoplay) {
+    asked.autoplay = true;
+    element.removeAttribute("autoplay");
+    noteAutoplay(element);
   }
 };
 
@@ -109,17 +110,21 @@ wrap(media, "load", (_, element) => {
   load.call(element);
 });
 
-// An element loads even if it is never put into the page.
-const holdAfter = (native, element, values) => {
-  native.apply(element, values);
-  hold(element);
+// An element loads even if it is never put into the page, and begins as soon as a script allows it to.
+const change = (element, name, value, apply) => {
+  const asked = (name == "preload" || name == "autoplay") && (hold(element), waiting.get(element));
+  asked ? (asked[name] = value) : apply();
+  if (/^(src|autoplay)/.test(name)) {
+    hold(element);
+    noteAutoplay(element);
+  }
 };
-wrap(media, "setAttribute", (native, element, values) =>
-  values[0] == "src" ? holdAfter(native, element, values) : native.apply(element, values),
+wrap(media, "setAttribute", (native, element, [name, value]) =>
+  change(element, name, value || name == "autoplay", () => native.call(element, name, value)),
 );
-for (const name of ["src", "srcObject"]) {
+for (const name of ["src", "srcObject", "preload", "autoplay"]) {
   const property = Object.getOwnPropertyDescriptor(media, name);
-  wrap(property, "set", holdAfter);
+  wrap(property, "set", (native, element, [value]) => change(element, name, value, () => native.call(element, value)));
   Object.defineProperty(media, name, property);
 }
 const afterMaking = (name, handler) => {

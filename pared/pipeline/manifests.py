@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from extractors.video.manifests import LARGEST, names_manifest
+from extractors.video.manifests import LARGEST, begins_as_manifest, names_manifest
 from pared.http.bodies import content_type
 from pared.http.fields import stated_length
 from pared.http.resource_types import ResourceType
@@ -17,7 +17,7 @@ FETCHED_BY_PLAYERS = (ResourceType.DATA, ResourceType.MEDIA, ResourceType.UNKNOW
 _OTHER_FILE = re.compile(r"\.(?!php|aspx?|jsp|cgi|xml|txt)\w{1,5}$", re.IGNORECASE)
 
 
-def may_be_manifest(request: Request, status: int, response: Mapping[str, str]) -> bool:
+def may_be_manifest(request: Request, status: int, response: Mapping[str, str], body: bytes = b"") -> bool:
     """A browser's own player asks for `bytes=0-`, so a range that is the whole file counts."""
     length, media_type = stated_length(response), content_type(response.get("content-type", ""))[0]
     is_whole = status == 200 or (
@@ -27,6 +27,8 @@ def may_be_manifest(request: Request, status: int, response: Mapping[str, str]) 
     )
     if not is_whole or (length or 0) > LARGEST or _SEGMENT_TYPES.fullmatch(media_type):
         return False
+    if body and "content-encoding" not in response:
+        return begins_as_manifest(body) and may_be_manifest(request, status, response)
     if names_manifest("", media_type):
         return True
     if names_manifest(request.url):

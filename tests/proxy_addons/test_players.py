@@ -120,8 +120,8 @@ def test_no_way_of_starting_a_file_fetches_it(visit, origin, film):
     [
         (f"<video {SIZE} src=FILM autoplay muted loop></video>", "video", "lean"),
         (
-            f"<video id=v {SIZE} src=FILM></video>{PROSE}<button onclick='v.load();v.oncanplay=v.play'>Go</button>"
-            "<script>0</script>",
+            f"<video id=v {SIZE} src=FILM></video>{PROSE}"
+            "<button onclick='v.load();v.oncanplay=v.play'>Go</button><script>0</script>",
             "button",
             "lean",
         ),
@@ -151,7 +151,8 @@ def test_a_call_needs_no_tap(visit, origin):
     camera = (
         "const c=document.createElement('canvas');setInterval(()=>c.getContext('2d').fillRect(0,0,9,9),20);"
     )
-    markup = f"<video id=v autoplay muted></video><script>{camera}setTimeout(()=>v.srcObject=c.captureStream())</script>"
+    camera += "setTimeout(()=>v.srcObject=c.captureStream())"
+    markup = f"<video id=v autoplay muted></video><script>{camera}</script>"
     tab = visit(origin.add(VIEWPORT + markup + PROSE))
     until(tab, PLAYS)
     assert not tab.evaluate("v.controls")
@@ -180,7 +181,7 @@ def test_a_tapped_file_offers_its_small_copy_which_plays_and_seeks(visit, origin
     tab.click("text=Original")
     until(
         tab,
-        f"document.querySelector('video')?.currentSrc == '{film}' && document.querySelector('video').duration",
+        f"(v => v?.currentSrc == '{film}' && v.duration)(document.querySelector('video'))",
     )
 
 

@@ -130,7 +130,10 @@ def test_a_segment_that_is_made_out_of_turn_has_its_own_times(pared, origin, fil
     assert client.get(copy_of(url, 3, version)).status_code == 404
 
 
-def test_a_copy_of_a_private_file_is_only_its_users(pared, origin, film):
+def test_a_copy_of_a_private_file_is_only_its_users(pared, origin, tmp_path):
+    need("ffmpeg")
+    film = video.film(tmp_path / "own.mp4", 2, "200x100", sound=False).read_bytes()
+
     def reply(asked):
         video.serving(film)(asked) if asked.headers.get("cookie") else asked.reply("Log in", status=403)
 

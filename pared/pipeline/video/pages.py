@@ -92,6 +92,6 @@ def _page(status: int, source: str, content: str) -> Response:
         "content-type": "text/html; charset=utf-8",
         "content-length": str(len(body)),
         "content-security-policy": _POLICY,
-        "cache-control": "no-store",
+        "cache-control": "no-store, no-transform",
     }
     return Response(status, tuple(fields.items()), body)

@@ -128,8 +128,8 @@ def test_something_playable_always_stays_and_a_second_pass_changes_nothing(rungs
 
 def pictures(*sizes, attributes="", inside="", codecs="avc1.4d401e"):
     rungs = "".join(
-        f'<Representation id="v{lines}" width="{lines * 16 // 9}" height="{lines}" bandwidth="{lines**2 * 5}"/>'
-        for lines in sizes
+        f'<Representation id="v{h}" width="{h * 16 // 9}" height="{h}" bandwidth="{h**2 * 5}"/>'
+        for h in sizes
     )
     return (
         f'<AdaptationSet mimeType="video/mp4" codecs="{codecs}" {attributes}>{inside}{rungs}</AdaptationSet>'
@@ -150,11 +150,14 @@ def ids(text):
 
 def test_each_period_keeps_its_own_with_sound_text_and_thumbnails():
     others = (
-        '<AdaptationSet contentType="audio" lang="en" codecs="mp4a.40.2"><Representation id="a96" bandwidth="96000"/>'
+        '<AdaptationSet contentType="audio" lang="en" codecs="mp4a.40.2">'
+        '<Representation id="a96" bandwidth="96000"/>'
         '<Representation id="a256" bandwidth="256000"/></AdaptationSet>'
-        '<AdaptationSet lang="cy"><Representation id="cy" mimeType="audio/mp4" bandwidth="256000"/></AdaptationSet>'
+        '<AdaptationSet lang="cy">'
+        '<Representation id="cy" mimeType="audio/mp4" bandwidth="256000"/></AdaptationSet>'
         '<AdaptationSet mimeType="application/mp4" codecs="stpp"><Representation id="text"/></AdaptationSet>'
-        '<AdaptationSet mimeType="image/jpeg"><Representation id="tiles" width="3200" height="1800"/></AdaptationSet>'
+        '<AdaptationSet mimeType="image/jpeg">'
+        '<Representation id="tiles" width="3200" height="1800"/></AdaptationSet>'
     )
     text = trimmed(mpd(pictures(240, 360, 1080, attributes='maxHeight="1080"') + others, pictures(1080, 720)))
     assert ids(text) == [["v240", "v360", "a96", "cy", "text", "tiles"], ["v720"]]

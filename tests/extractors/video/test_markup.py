@@ -10,8 +10,8 @@ YOUTUBE = "https://www.youtube.com/embed/abcdefghijk"
 
 
 def test_only_attributes_change_in_the_body():
-    markup = f"<div><video src=a.mp4 autoplay></video><iframe src={YOUTUBE}></iframe></div><script src=a.js></script>"
-    tree = tree_of(markup, "lean")
+    markup = f"<div><video src=a.mp4 autoplay></video><iframe src={YOUTUBE}></iframe></div>"
+    tree = tree_of(f"{markup}<script src=a.js></script>", "lean")
     assert [each.tag for each in tree.select("body > div *")] == ["video", "iframe"]
     assert dict(tree.select_one("video").attrs) == {"src": "a.mp4", "preload": "none", "controls": ""}
     assert "NotAllowedError" in tree.select_one("head > script").text
