@@ -45,7 +45,7 @@ def test_a_link_says_what_it_stands_for(markup, href, text):
 def test_each_level_takes_only_its_own():
     markup = "<img src=a.jpg><video src=v.mp4></video><script src=s.js></script>"
     left = {
-        level: [one.tag for one in tree_of(markup, level).select("img, video, script")]
+        level: [one.tag for one in tree_of(markup, level).select("body :is(img, video, script)")]
         for level in ("lean", "no-media", "no-scripts", "no-images")
     }
     assert list(left.values()) == [["img", "video", "script"], ["img", "script"], ["img"], []]
