@@ -15,7 +15,7 @@ class Level(StrEnum):
 
 ADDS: dict[Level, tuple[str, ...]] = {
     Level.OFF: (),
-    Level.LEAN: ("ads", "pictures", "fonts"),
+    Level.LEAN: ("ads", "pictures", "fonts", "video", "autoplay"),
     Level.NO_MEDIA: ("media",),
     Level.NO_SCRIPTS: ("scripts",),
     Level.NO_IMAGES: ("images",),

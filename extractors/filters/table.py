@@ -36,6 +36,9 @@ from extractors.page_traits import is_static
 from extractors.preload.finding import files_of_page
 from extractors.preload.hints import hint
 from extractors.settings import View
+from extractors.video.facades import reveal_facades
+from extractors.video.frames import defer_frames
+from extractors.video.players import add_tap_script, hold_players
 
 
 class Stage(Flag):
@@ -151,6 +154,13 @@ def _add_hints(run: Run) -> None:
     run.result.hints = hint(run.page)
 
 
+def _wait_for_taps(run: Run) -> None:
+    run.result.needed |= hold_players(run.page) | defer_frames(run.page)
+    if not run.has("scripts"):
+        run.result.admitted = add_tap_script(run.page, offers_copies=run.fetched.recodes)
+        run.result.needed |= run.result.admitted is not None
+
+
 def _list_files(run: Run) -> None:
     run.result.preloads = files_of_page(run.page, run.result.spared)
 
@@ -173,13 +183,14 @@ TABLE = (
     Row(Stage.PARSED, _reads_no_styles, _on_page(unfold_markup)),
     Row(Stage.ADS, _with("ads"), _remove_ads),
     Row(Stage.CONTENT, _with("scripts"), _replace_policy),
+    Row(Stage.CONTENT, _with("scripts"), _on_page(reveal_facades)),
     Row(Stage.CONTENT, _with("reader"), _keep_main_content),
     # The reader judges each list itself, in the light of the whole page.
     Row(Stage.CONTENT, _with("link-lists", unless="reader"), _on_page(remove_link_lists)),
     Row(Stage.CONTENT, _with("scripts", "images"), _on_page(resolve_lazy)),
     Row(Stage.CONTENT, _with("fonts"), _remove_font_links),
     Row(Stage.CONTENT, lambda run: run.page.settings.tags, _on_page(link_named)),
-    Row(Stage.CONTENT, _with("media"), _on_page(link_media)),
+    Row(Stage.CONTENT, _with("media"), lambda run: link_media(run.page, offers_copies=run.fetched.recodes)),
     Row(Stage.CONTENT, _with("scripts", unless="reader"), _on_page(mark_dead_controls)),
     Row(Stage.CONTENT, _with("scripts"), _on_page(remove_scripts)),
     Row(Stage.CONTENT, _with("images"), _on_page(link_images)),
@@ -203,5 +214,6 @@ TABLE = (
     Row(Stage.DELIVERY, _with("scripts"), _limit_linked_sheets),
     # A pair sends a page's files ahead instead.
     Row(Stage.DELIVERY, lambda run: run.page.settings.foot and not run.fetched.lists_files, _add_hints),
+    Row(Stage.DELIVERY, _with("autoplay", "media"), _wait_for_taps),
     Row(Stage.DELIVERY, lambda run: run.fetched.lists_files, _list_files),
 )
