@@ -16,6 +16,7 @@ from pared.pipeline.budget import Reservation
 from pared.pipeline.decider import Decision
 from pared.pipeline.messages import Request
 from pared.users.preferences import Preferences
+from pared_i18n.languages import Language
 from proxy_addons.engine.client import ClientConnection
 
 NO_PREFERENCES = Preferences()
@@ -63,6 +64,11 @@ class Delivery:
     linked: bool = False
     """Whether it is fetched by way of a pair's link."""
     streams_from_link: bool = False
+    """Whether an addon supplies the body, piece by piece: from that link, or from the cache."""
+    is_cached: bool = False
+    """Whether the cache is to be told of the origin's answer, or failure, before any other addon."""
+    record: Callable[[bytes], None] | None = None
+    """Takes each piece of the origin's body as it arrives."""
     crossed: int | None = None
     """The bytes that a whole body took on that link."""
     map_title: str = ""
@@ -92,6 +98,10 @@ class Flow(http.HTTPFlow):
         return self.decision.request
 
     @property
+    def language(self) -> Language:
+        return self.sender.preferences.language.for_browser(self.sent_headers.get("accept-language", ""))
+
+    @property
     def authority(self) -> str:
         """The host and port that the request goes to, as a URL has them."""
         request = self.request
@@ -105,7 +115,9 @@ class Flow(http.HTTPFlow):
         self.delivery.answered, self.delivery.paced = True, False
 
     def notify(self, notice: Notice, detail: str = "", link: tuple[str, str] | None = None) -> None:
-        self.answer(notice.status, notice.page(detail, link), content_type="text/html; charset=utf-8")
+        self.answer(
+            notice.status, notice.page(detail, link, self.language), content_type="text/html; charset=utf-8"
+        )
 
 
 def fields_of(headers: http.Headers) -> Fields:

@@ -21,6 +21,8 @@ def is_congested(client: ClientConnection, source: Connection) -> bool:
         return False
     http = client.http_layers[-1]
     if source is not client:
+        if any(recording.is_behind for recording in client.recordings):
+            return True
         speaker = _speaker(client, source)
         return isinstance(speaker, core.Http1Client) and _is_stalled(client, speaker.stream_id)
     waiting = (event for stream in http.streams.values() for event in stream._paused_event_queue)

@@ -55,6 +55,14 @@ class BodyReleasedHook(commands.StartHook):
 
 
 @dataclass
+class OriginAnsweredHook(commands.StartHook):
+    """The origin's head has come, or `flow.error` says why not. The cache may answer in its place."""
+
+    name = "origin_answered"
+    flow: Flow
+
+
+@dataclass
 class BodyPiece:
     flow: Flow
     size: int
@@ -70,7 +78,7 @@ class BodyPieceHook(commands.StartHook):
 
 @dataclass
 class Piece:
-    """A piece of a body that crosses a pair's link."""
+    """A piece of a body that crosses a pair's link, or comes from the cache."""
 
     flow: Flow
     data: bytes = b""
@@ -130,7 +138,7 @@ class Stream(core.HttpStream):
         if (
             isinstance(event, core.RequestProtocolError)
             and hasattr(self, "flow")
-            and self.flow.delivery.linked
+            and (self.flow.delivery.linked or self.flow.delivery.streams_from_link)
         ):
             self.flow.is_abandoned = True
             yield FlowAbandonedHook(self.flow)
@@ -143,6 +151,8 @@ class Stream(core.HttpStream):
         else:
             if isinstance(event, UnconfirmedEnd):
                 self.flow.delivery.may_be_cut = True
+            elif isinstance(event, core.ResponseData) and (record := self.flow.delivery.record):
+                record(event.data)
             yield from super()._handle_event(event)
 
     def check_body_size(self, request: bool) -> layer.CommandGenerator[bool]:
@@ -204,7 +214,24 @@ class Stream(core.HttpStream):
             theirs.timestamp_start,
             None,
         )
-        yield from super().state_wait_for_response_headers(event)
+        self.flow.response = event.response
+        if not (yield from self._answer_from_cache(hang_up=not event.end_stream)):
+            yield from super().state_wait_for_response_headers(event)
+
+    def _answer_from_cache(self, *, hang_up: bool) -> layer.CommandGenerator[bool]:
+        """Whether the cache has answered in place of the origin, or of the notice of its failure."""
+        if not self.flow.delivery.is_cached:
+            return False
+        theirs = self.flow.response
+        yield OriginAnsweredHook(self.flow)
+        if self.flow.response is theirs:
+            return False
+        if hang_up:
+            yield from self._hang_up()
+        yield core.HttpResponseHeadersHook(self.flow)
+        if not (yield from self.check_killed(True)):
+            yield from self.send_response()
+        return True
 
     def start_response_stream(self) -> Commands:
         if self.flow.delivery.answered:
@@ -237,7 +264,7 @@ class Stream(core.HttpStream):
 
     def send_response(self, already_streamed: bool = False) -> Commands:
         if self.flow.delivery.streams_from_link and not (already_streamed or self.flow.delivery.answered):
-            yield from self._stream_from_link()
+            yield from self._stream_from_addon()
             return
         for command in super().send_response(already_streamed):
             event = command.event if isinstance(command, core.SendHttp) else None
@@ -285,8 +312,13 @@ class Stream(core.HttpStream):
     def handle_protocol_error(
         self, event: core.RequestProtocolError | core.ResponseProtocolError
     ) -> Commands:
-        if self.flow.delivery.linked and isinstance(event, core.RequestProtocolError):
+        if self.flow.is_abandoned and isinstance(event, core.RequestProtocolError):
             self.client_state = self.state_errored  # There is no origin's connection to tell.
+        if (
+            isinstance(event, core.RequestProtocolError)
+            and self.server_state == self.state_stream_response_body
+        ):
+            self._note_cut_off()
         if self._ended and isinstance(event, core.ResponseProtocolError):
             return  # A broken answer is followed by the end of its connection.
         unanswered = self.server_state in (
@@ -399,7 +431,7 @@ class Stream(core.HttpStream):
             return
         yield from self._watch_later()
 
-    def _stream_from_link(self) -> Commands:
+    def _stream_from_addon(self) -> Commands:
         yield from self.start_response_stream()
         while True:
             piece = Piece(self.flow, backlog=partial(self.flow.client.backlog, self.stream_id))
@@ -430,6 +462,7 @@ class Stream(core.HttpStream):
         if may_go_on is None or may_go_on(size):
             return False
         if self.context.server.connected and not self.flow.delivery.linked:
+            self._note_cut_off()
             yield from self._hang_up()
         error = core.ResponseProtocolError(self.stream_id, "no data is left", core.ErrorCode.CANCEL)
         yield from super().handle_protocol_error(error)
@@ -444,6 +477,11 @@ class Stream(core.HttpStream):
         yield from self.state_stream_response_body(core.ResponseData(self.stream_id, held))
         yield BodyReleasedHook(self.flow)
 
+    def _note_cut_off(self) -> None:
+        """HTTP/2 gives up one stream, and its connection goes on counting what arrives."""
+        if self.context.server.alpn != b"h2":
+            self.flow.client.cut_off |= {self.context.server.id}
+
     def _hang_up(self) -> Commands:
         cancel = core.RequestProtocolError(self.stream_id, "not wanted", core.ErrorCode.CANCEL)
         yield core.SendHttp(cancel, self.context.server)
@@ -452,7 +490,8 @@ class Stream(core.HttpStream):
         self.flow.error = flow.Error(failure)
         self.flow.notify(notice_for(failure), f"{self.flow.request.host}: {failure}")
         self.response_body_buf.clear()
-        yield from self.send_response()
+        if not (yield from self._answer_from_cache(hang_up=False)):
+            yield from self.send_response()
 
     def _end(self) -> Commands:
         if not self._ended:
