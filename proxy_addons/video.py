@@ -80,8 +80,7 @@ class SmallerCopies(Linking):
     """Has the addresses of copies answered by the `Fetcher`, as a near end has all addresses."""
 
     def requestheaders(self, flow: Flow) -> None:
-        if CopyAddress.parse(flow.wanted.url):
-            super().requestheaders(flow)
+        flow.delivery.linked = not flow.sender.for_portal and CopyAddress.parse(flow.wanted.url) is not None
 
     def responseheaders(self, flow: Flow) -> None:
         if flow.delivery.linked:

@@ -119,9 +119,10 @@ const change = (element, name, value, apply) => {
     noteAutoplay(element);
   }
 };
-wrap(media, "setAttribute", (native, element, [name, value]) =>
-  change(element, name, value || name == "autoplay", () => native.call(element, name, value)),
-);
+wrap(media, "setAttribute", (native, element, [written, value]) => {
+  const name = `${written}`.toLowerCase();
+  change(element, name, value || name == "autoplay", () => native.call(element, written, value));
+});
 for (const name of ["src", "srcObject", "preload", "autoplay"]) {
   const property = Object.getOwnPropertyDescriptor(media, name);
   wrap(property, "set", (native, element, [value]) => change(element, name, value, () => native.call(element, value)));

@@ -167,6 +167,17 @@ def test_ffmpeg_follows_no_playlist(pared, origin, film, listing):
     assert not origin.asked(named)
 
 
+@pytest.mark.parametrize("most", [None, 500_000], ids=["no ranges", "short ranges"])
+def test_a_copy_is_whole_from_an_origin_that_sends_other_bytes_than_asked(pared, origin, film, most):
+    def reply(asked):
+        first = int(asked.headers["range"].removeprefix("bytes=").partition("-")[0])
+        asked.headers.replace_header("range", f"bytes={first}-{first + most}" if most else "")
+        video.serving(film)(asked)
+
+    small = pared.client().get(copy_of(origin.add(reply), "mp4"), headers=PLAYER).content
+    assert len(packet_times(small)["video"]) == 100 and len(small) > 100_000
+
+
 def test_a_redirect_leads_to_the_copy_of_its_target(pared, origin, film):
     target = origin.add(video.serving(film))
     reply = pared.client().get(copy_of(origin.add("", "text/plain", 302, location=target), ""))

@@ -1,13 +1,13 @@
 """A copy as browsers ask for it: an HLS playlist with its segments, or one MP4 file."""
 
 import json
-import re
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from itertools import accumulate
 
 from extractors.video.addresses import FILE, HEADER, PLAYLIST, CopyAddress
 from extractors.video.fragments import SEGMENT_SECONDS, segment_index
+from pared.http.ranges import asked_span, content_range
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.result_cache import fingerprint
 from pared.pipeline.video.encoder import INITIALISATION, Copy
@@ -18,7 +18,6 @@ HLS = "application/vnd.apple.mpegurl"
 MOST_AWAITED = 15
 """A file of so few segments is finished for a request that needs its length."""
 _SIZES = "sizes"
-_RANGE = re.compile(r"bytes=([0-9]{0,15})-([0-9]{0,15})")
 
 
 async def deliver(recoder: Recoder, copy: Copy, address: CopyAddress, request: Request) -> Response:
@@ -95,18 +94,12 @@ async def _part_of_file(
 def _asked_span(request: Request, size: int, tag: str) -> tuple[int, dict[str, str], range]:
     """The status, the headers and the bytes for one range, by RFC 9110. Anything else gets the whole."""
     fields = {"accept-ranges": "bytes", "etag": tag}
-    found = _RANGE.fullmatch(request.headers.get("range", "").strip())
-    if not found or not any(found.groups()) or request.headers.get("if-range", tag) != tag:
+    span = asked_span(request.headers.get("range", ""), size)
+    if span is None or request.headers.get("if-range", tag) != tag:
         return 200, fields | {"content-length": str(size)}, range(size)
-    first, last = found.groups()
-    span = range(size)[int(first) : int(last or size) + 1] if first else range(max(0, size - int(last)), size)
     if not span:
         return 416, {"content-range": f"bytes */{size}", "content-length": "0"}, range(0)
-    fields |= {
-        "content-range": f"bytes {span.start}-{span.stop - 1}/{size}",
-        "content-length": str(len(span)),
-    }
-    return 206, fields, span
+    return 206, fields | {"content-range": content_range(span, size), "content-length": str(len(span))}, span
 
 
 def _response(

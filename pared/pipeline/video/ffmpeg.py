@@ -29,7 +29,7 @@ SHARE = 1 / 9
 """A small copy aims at this share of the original's rate, within the two rates below."""
 LEAST_RATE, MOST_RATE = 90_000, 450_000
 SOUND_RATE = 32_000
-_FORMATS = "mov,matroska,ogg,avi,flv,mpegts,mp3,aac,flac,wav"
+_FORMATS = "mov,matroska,ogg,avi,flv,mpegts,mp3,flac,wav"
 _DECODERS = (
     "h264,hevc,vp8,vp9,libdav1d,mpeg4,mpeg2video,theora,flv,mjpeg,png,"
     "aac,mp3float,mp2,opus,vorbis,flac,alac,ac3,eac3,pcm_s16le,pcm_s24le,pcm_f32le,pcm_u8"

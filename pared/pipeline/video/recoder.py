@@ -1,7 +1,7 @@
 """Finds each segment of a copy in the cache, or has an encoder make it.
 
 Every user's own request goes to the origin before any segment is given out. What was fetched with cookies or
-credentials is kept in memory only, and for that user only.
+credentials is kept in that user's own partition of the cache.
 """
 
 import asyncio
@@ -23,6 +23,7 @@ from pared.pipeline.video.ffmpeg import Facts, RecodingError
 from pared.pipeline.video.relay import Relay
 from pared.pipeline.video.source import Source, open_source, request_for
 from pared.storage.cache import Cache
+from pared.storage.partitions import Partition
 
 CHECKED_SECONDS = 300
 """For how long the origin's answer to one user's request is trusted."""
@@ -77,15 +78,17 @@ class Recoder:
         return await self._start(copy, max(0, number)).segment(number)
 
     async def stored(self, copy: Copy, name: int | str) -> bytes | None:
-        return await self._cache.get(_key(copy.key, name))
+        part = await self._partition(copy.source)
+        return await part.read(_key(copy.key, name)) if part else None
 
     async def store(self, copy: Copy, name: int | str, data: bytes) -> None:
         """What is there stays, since a list of sizes may describe it."""
-        if copy.source.may_store and await self.stored(copy, name) is None:
-            await self._cache.put(_key(copy.key, name), data, private=copy.source.is_private)
+        if (part := await self._partition(copy.source)) and not await part.has(key := _key(copy.key, name)):
+            await part.write(key, data)
 
     async def forget(self, copy: Copy, name: int | str) -> None:
-        await self._cache.drop(_key(copy.key, name))
+        if part := await self._partition(copy.source):
+            await part.write(_key(copy.key, name), None)
 
     async def close(self) -> None:
         for encoder in self._encoders:
@@ -95,15 +98,23 @@ class Recoder:
     async def _facts(self, source: Source) -> Facts:
         if not source.size:
             raise RecodingError("The site does not state its size.")
-        if kept := await self._cache.get(key := _key(source.key, "facts")):
+        part, key = await self._partition(source), _key(source.key, "facts")
+        if part and (kept := await part.read(key)):
             return Facts(*json.loads(kept))
         relay = Relay(self._fetcher, source)
         async with self._probes, relay.listening() as address:
             facts = await ffmpeg.probe(address, source.size)
         relay.check()
-        if source.may_store:
-            await self._cache.put(key, json.dumps(astuple(facts)).encode(), private=source.is_private)
+        if part:
+            await part.write(key, json.dumps(astuple(facts)).encode())
         return facts
+
+    async def _partition(self, source: Source) -> Partition | None:
+        if not source.may_store:
+            return None
+        if source.is_private:
+            return await Partition.of_user(self._cache, source.request.user, create=True)
+        return Partition(self._cache)
 
     def _encoders_of(self, copy: Copy) -> list[Encoder]:
         return [encoder for encoder in self._encoders if encoder.copy.key == copy.key]

@@ -9,9 +9,9 @@ from contextlib import asynccontextmanager, suppress
 from pared.net.client import FETCH_ERRORS
 from pared.pipeline.fetcher import Fetcher
 from pared.pipeline.video.ffmpeg import RecodingError
-from pared.pipeline.video.source import Source
+from pared.pipeline.video.source import Source, first_byte
 
-_RANGE = re.compile(rb"\r\nRange: (bytes=\d+-\d*)\r\n")
+_RANGE = re.compile(rb"\r\nRange: bytes=(\d{1,18})-")
 
 
 class Relay:
@@ -50,24 +50,29 @@ class Relay:
             if head.startswith(f"GET {self._path} ".encode()):
                 span = _RANGE.search(head)
                 try:
-                    await self._send(span[1].decode() if span else "bytes=0-", writer)
+                    await self._send(int(span[1]) if span else 0, writer)
                 except FETCH_ERRORS:
                     # ffmpeg hangs up whenever it seeks, which is no failure.
                     self._has_failed |= not writer.is_closing()
 
-    async def _send(self, span: str, writer: asyncio.StreamWriter) -> None:
-        async with self._source.fetch(self._fetcher, span) as response:
-            if response.status == 416:
-                writer.write(b"HTTP/1.1 416 \r\nconnection: close\r\n\r\n")
-                return
-            if response.status not in (200, 206) or not self._source.is_same_file(response):
+    async def _send(self, start: int, writer: asyncio.StreamWriter) -> None:
+        """If the origin takes no ranges, what lies before `start` is read and dropped."""
+        size = self._source.size
+        if start >= size:
+            writer.write(b"HTTP/1.1 416 \r\nconnection: close\r\n\r\n")
+            return
+        head = f"HTTP/1.1 206 \r\ncontent-range: bytes {start}-{size - 1}/{size}\r\nconnection: close\r\n\r\n"
+        writer.write(head.encode())
+        # An origin may also send less than was asked for.
+        while start < size:
+            async with self._source.fetch(self._fetcher, f"bytes={start}-") as response:
+                at, before = first_byte(response), start
+                if not self._source.is_same_file(response) or at > start:
+                    raise RecodingError
+                async for piece in response.pieces():
+                    writer.write(piece[start - at :])
+                    at += len(piece)
+                    start = max(start, at)
+                    await writer.drain()
+            if start == before:
                 raise RecodingError
-            fields = [each for each in ("content-length", "content-range") if each in response.headers]
-            lines = [
-                f"HTTP/1.1 {response.status} ",
-                *(f"{each}: {response.headers[each]}" for each in fields),
-            ]
-            writer.write("\r\n".join([*lines, "connection: close", "", ""]).encode(errors="replace"))
-            async for piece in response.pieces():
-                writer.write(piece)
-                await writer.drain()

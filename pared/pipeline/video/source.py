@@ -7,6 +7,7 @@ from extractors.levels import Level
 from extractors.settings import Settings
 from pared.http import cache_rules
 from pared.http.fields import Fields, stated_length
+from pared.http.ranges import sent_span
 from pared.http.resource_types import ResourceType
 from pared.pipeline.fetcher import Fetcher
 from pared.pipeline.messages import Request, Response
@@ -34,7 +35,8 @@ class Source:
         return fetcher.fetch(_with_range(self.request, span))
 
     def is_same_file(self, response: Response) -> bool:
-        return (whole_size(response), _validators(response)) == (self.size, self.validators)
+        identity = whole_size(response), _validators(response)
+        return response.status in (200, 206) and identity == (self.size, self.validators)
 
 
 def request_for(url: str, asked: Request) -> Request:
@@ -70,9 +72,14 @@ def whole_size(response: Response) -> int:
     """Of the file that a response is, or is a range of. It is 0 if the origin does not say."""
     if response.status != 206:
         return stated_length(response.headers) or 0
-    return (
-        stated_length({"content-length": response.headers.get("content-range", "").rpartition("/")[2]}) or 0
-    )
+    sent = sent_span(response.headers.get("content-range", ""))
+    return sent[1] if sent else 0
+
+
+def first_byte(response: Response) -> int:
+    """Where in the file a response's body begins."""
+    sent = sent_span(response.headers.get("content-range", "")) if response.status == 206 else None
+    return sent[0].start if sent else 0
 
 
 def _validators(response: Response) -> tuple[str, str]:
