@@ -9,12 +9,18 @@ from extractors.filters.placeholders import file_name, label, make_link, origina
 from extractors.video.addresses import CopyAddress, Version
 from extractors.video.manifests import names_manifest
 from extractors.video.players import is_fed_by_script
+from pared_i18n.messages import Message
 
 _HYDRATED = (
     "#root, #app, #__next, #__nuxt, #___gatsby, [data-reactroot], [data-server-rendered], [ng-version],"
     " astro-island"
 )
-_KINDS = {"video": "video", "audio": "audio", "bgsound": "audio", "iframe": "frame"}
+_KINDS = {
+    "video": Message("video"),
+    "audio": Message("audio"),
+    "bgsound": Message("audio"),
+    "iframe": Message("frame"),
+}
 
 
 def link_media(page: Page, *, offers_copies: bool = False) -> None:
@@ -60,7 +66,7 @@ def _link(page: Page, element: Element, offers_copies: bool) -> None:
     if source and element.tag in ("iframe", "embed", "object"):
         page.embeds.add(page.absolute(source).partition("#")[0])
     name = element.attr("title") or element.attr("aria-label") or file_name(source)
-    text = label(_KINDS.get(element.tag, "embed"), name, width, height)
+    text = label(page.settings.say(_KINDS.get(element.tag, Message("embed"))), name, width, height)
     link = make_link(page, source or original_of(page), text)
     put_in_place(element, link, name)
     if offers_copies and source and element.tag in ("video", "audio"):
@@ -72,4 +78,5 @@ def _link_copies(page: Page, link: Element, url: str, versions: list[Version]) -
     is_read = url.startswith("http:") or (url.startswith("https:") and page.url.startswith("https:"))
     if is_read and not names_manifest(url) and url.partition("#")[0] not in page.embeds:
         for version in reversed(versions):
-            link.insert_after(Text(" "), make_link(page, CopyAddress(url, version).url, f"[{version.label}]"))
+            text = f"[{page.settings.say(version.label).lower()}]"
+            link.insert_after(Text(" "), make_link(page, CopyAddress(url, version).url, text))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from extractors.dom.addresses import part_url
+from pared_i18n.messages import Message
 
 TAPPED = "tapped"
 """The part by which a page's script tells pared that its user has tapped a player."""
@@ -19,7 +20,7 @@ class Version(StrEnum):
 
     @property
     def label(self) -> str:
-        return "sound only" if self is Version.SOUND else "small"
+        return Message("Sound only") if self is Version.SOUND else Message("Small")
 
 
 @dataclass(frozen=True, slots=True)

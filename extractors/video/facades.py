@@ -13,6 +13,7 @@ from extractors.dom.page import Page
 from extractors.dom.visibility import PLAYERS
 from extractors.filters.placeholders import label, make_link
 from extractors.video.frames import embed_kind
+from pared_i18n.messages import Message
 
 MEDIA_FILE = re.compile(r"\.(?:mp4|m4v|webm|mov|ogv|mkv|m3u8|mpd|mp3|m4a|ogg|opus|wav|flac)$", re.IGNORECASE)
 MOST = 200
@@ -67,7 +68,7 @@ def _way_to(page: Page, url: str, facade: Element) -> Element:
     if "media" in page.settings.filters:
         # The reader keeps a player where it might drop a lone link.
         return Element("video", {"src": url, "title": title})
-    return make_link(page, url, label("video", title))
+    return make_link(page, url, label(page.settings.say(Message("video")), title))
 
 
 def _video_of(page: Page, element: Element) -> str:

@@ -10,6 +10,7 @@ from extractors.dom.addresses import host_of, is_same_site, site_of
 from extractors.dom.page import Page
 from extractors.dom.visibility import INVISIBLE
 from extractors.filters.placeholders import pixels
+from pared_i18n.messages import Message
 
 SMALLEST_SIDE = 60
 """A smaller frame has no room for a link, and may be a channel that scripts wait for."""
@@ -19,6 +20,7 @@ _KINDS = {
     "player": re.compile(r"(?:^|[./])(?:players?|videos?|videoembed|youtube(?:-nocookie)?)[./]"),
 }
 """Each is matched against a host and a path."""
+_ACTIONS = {"player": Message("Play"), "map": Message("Load the map"), "chat": Message("Load the chat")}
 _PLAYER_FEATURES = re.compile("encrypted-media|picture-in-picture")
 _TASK_FEATURES = re.compile("payment|camera|microphone|credentials")
 _YOUTUBE = re.compile(
@@ -45,7 +47,9 @@ def defer_frames(page: Page) -> bool:
             continue
         kind = embed_kind(url) or ("player" if _PLAYER_FEATURES.search(features) else "")
         if kind and _is_seen(frame) and not _is_scripted(frame, url):
-            frame.attrs["srcdoc"] = _stand_in(url, kind, frame.attr("title") or "")
+            frame.attrs["srcdoc"] = _stand_in(
+                url, kind, page.settings.say(_ACTIONS[kind]), frame.attr("title") or ""
+            )
             deferred = True
     return deferred
 
@@ -61,14 +65,14 @@ def _is_scripted(frame: Element, url: str) -> bool:
     return bool(is_driven) or "name" in frame.attrs
 
 
-def _stand_in(url: str, kind: str, title: str) -> str:
+def _stand_in(url: str, kind: str, action: str, title: str) -> str:
     style = _STYLE
     if found := _YOUTUBE.match(url):
         style += f" url(https://i.ytimg.com/vi/{found[1]}/mqdefault.jpg)"
     if kind == "player" and "autoplay=" not in url and re.search(r"youtube|vimeo|dailymotion", host_of(url)):
         address, mark, fragment = url.partition("#")
         url = f"{address}{'&' if '?' in address else '?'}autoplay=1{mark}{fragment}"
-    words = "▶ Play" if kind == "player" else f"Load the {kind}"
+    words = "▶ " * (kind == "player") + escape(action)
     return (
         f"<body bgcolor=silver><a id=pared-frame target=_self href='{escape(url)}' style='{style}'>"
         f"<span style='padding:12px;border-radius:6px;background:#000c'><b>{words}</b><br>"

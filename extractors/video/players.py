@@ -4,6 +4,7 @@ Markup is changed here. What scripts build or start is held back by `wait_for_ta
 the head and takes itself out again as it runs.
 """
 
+import json
 import re
 from functools import cache
 from importlib.resources import files
@@ -14,7 +15,7 @@ from turbohtml.clean import minify_js
 from extractors.csp import META_POLICY
 from extractors.dom.addresses import part_url
 from extractors.dom.page import Page
-from extractors.video.addresses import TAPPED
+from extractors.video.addresses import TAPPED, Version
 from extractors.video.policy import Admitted, admitting, digest_of
 
 _SECTION = re.compile(r"// if (\w+)\n(.*?)// end\n", re.DOTALL)
@@ -45,6 +46,8 @@ def add_tap_script(page: Page, *, offers_copies: bool) -> Admitted | None:
         return None
     refuses_media = "media" in page.settings.filters
     script = _script(REFUSES_MEDIA=refuses_media, OFFERS_COPIES=offers_copies)
+    labels = [(version.value, page.settings.say(version.label)) for version in Version]
+    script = script.replace("VERSIONS", json.dumps(labels, separators=(",", ":")).replace("<", "\\x3c"))
     # A policy in a `<meta>` binds only what comes after it.
     page.head.insert(0, Element("script", None, [Text(script)]))
     if not refuses_media or not page.url:

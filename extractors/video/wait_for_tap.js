@@ -1,5 +1,6 @@
 // Runs before a page's own scripts, and keeps its video and sound from loading or playing until a tap.
-// players.py leaves out each section from "// if NAME" to "// end" that a page does not need.
+// players.py leaves out each section from "// if NAME" to "// end" that a page does not need,
+// and writes the names and labels of the smaller copies in place of VERSIONS.
 
 const waiting = new WeakMap(); // For each element that is held back: what the page has asked of it meanwhile.
 const everHeld = [];
@@ -250,7 +251,7 @@ const offerCopies = (element) => {
     element.currentTime = time;
     play.call(element).catch(() => {});
   };
-  for (const [version, label] of [["small", "Small"], ["sound", "Sound only"]]) {
+  for (const [version, label] of VERSIONS) {
     const button = offer.appendChild(document.createElement("button"));
     button.textContent = label;
     button.style.cssText = "all:initial;display:inline-block;margin:6px 0 0 6px;padding:12px;border-radius:6px;font:14px sans-serif;color:#fff;background:#000c;cursor:pointer";

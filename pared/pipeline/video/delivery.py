@@ -112,7 +112,7 @@ def _response(
     keeping = f"private, max-age={CHECKED_SECONDS}" if copy.source.may_store else "no-store"
     usual = {
         "content-type": "video/mp4" if copy.facts.shows(copy.version) else "audio/mp4",
-        "cache-control": f"{keeping}, no-transform",
+        "cache-control": keeping,
         "vary": "Origin",
     }
     return Response(status, (*(usual | fields).items(), *copy.source.permissions), body, rest)

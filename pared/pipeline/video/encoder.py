@@ -13,6 +13,7 @@ from pared.pipeline.video import ffmpeg
 from pared.pipeline.video.ffmpeg import Facts, RecodingError
 from pared.pipeline.video.relay import Relay
 from pared.pipeline.video.source import Source
+from pared_i18n.messages import Message
 
 INITIALISATION = -1
 """The number of the segment that describes the tracks."""
@@ -71,7 +72,7 @@ class Encoder:
         finally:
             self.readers -= 1
         if number not in self._recent:
-            raise RecodingError(self._failure or "The recoder stopped.")
+            raise RecodingError(self._failure or Message("The recoder stopped."))
         return self._recent[number]
 
     async def _run(self, relay: Relay) -> None:
@@ -83,11 +84,11 @@ class Encoder:
             ):
                 await self._read(process, relay)
         except RecodingError as error:
-            self._failure = str(error)
+            self._failure = error.reason
         except TimeoutError:
-            self._failure = "The site, or the proxy's processor, is too slow for it."
+            self._failure = Message("The site, or the proxy's processor, is too slow for it.")
         except (asyncio.IncompleteReadError, OSError):
-            self._failure = "ffmpeg could not recode it."
+            self._failure = Message("ffmpeg could not recode it.")
         finally:
             self._failure = self._failure or ""
             await self.wake()
@@ -105,7 +106,7 @@ class Encoder:
                 if self._next == facts.segments - 1:
                     fragment += await output.read()
                     if await process.wait():
-                        raise RecodingError("ffmpeg could not recode it.")
+                        raise RecodingError(Message("ffmpeg could not recode it."))
             relay.check()
             await self._publish(self._next, moved(fragment, self._first, facts.timescales(self.copy.version)))
 

@@ -15,6 +15,8 @@ from pared.pipeline.video.pages import offer_for, player_page, refusal_page
 from pared.pipeline.video.recoder import BusyError, Recoder
 from pared.pipeline.video.where import Recoding
 from pared.storage.cache import Cache
+from pared.users.prefs_header import applied_header
+from pared_i18n.messages import Message
 
 
 class RecodingFetcher:
@@ -25,6 +27,9 @@ class RecodingFetcher:
     async def fetch(self, request: Request, content: Content = b"") -> AsyncIterator[Response]:
         if address := CopyAddress.parse(request.url):
             response = await self._answer(address, request)
+            # What has this header is not worked on again.
+            applied = {"pared-applied": applied_header(level=request.settings.level.value)}
+            response = replace(response, fields=edited(response.fields, (), applied))
             yield replace(response, body=b"", rest=None) if request.method == "HEAD" else response
             return
         async with self._origins.fetch(request, content) as response:
@@ -40,19 +45,21 @@ class RecodingFetcher:
         if request.method not in ("GET", "HEAD"):
             return Response(405, (("allow", "GET, HEAD"), ("content-length", "0")))
         if not self._recoding.serves(request):
-            return refusal_page(501, address.source, "This proxy does not recode files.")
+            return refusal_page(request, 501, address.source, Message("This proxy does not recode files."))
         try:
             copy = await self._recoder.open(address, request)
             if isinstance(copy, Response):
-                return _passed_on(copy, address)
+                return _passed_on(request, copy, address)
             if address.piece == PLAYER:
-                return player_page(copy, address)
+                return player_page(request, copy, address)
             return await deliver(self._recoder, copy, address, request)
         except RecodingError as error:
-            return refusal_page(503 if isinstance(error, BusyError) else 502, address.source, str(error))
+            return refusal_page(
+                request, 503 if isinstance(error, BusyError) else 502, address.source, error.reason
+            )
 
 
-def _passed_on(answer: Response, address: CopyAddress) -> Response:
+def _passed_on(request: Request, answer: Response, address: CopyAddress) -> Response:
     """The browser follows a redirect itself, so that each host gets its own cookies and no other's."""
     location = answer.headers.get("location", "")
     if answer.status // 100 == 3 and is_web(location) and (target := resolve(address.source, location)):
@@ -61,6 +68,11 @@ def _passed_on(answer: Response, address: CopyAddress) -> Response:
             307, edited(answer.fields, {*FRAMING, "content-encoding"}, moved | {"content-length": "0"})
         )
     status = answer.status if answer.status >= 400 else 502
-    page = refusal_page(status, address.source, f"The site answered with status {answer.status}.")
+    page = refusal_page(
+        request,
+        status,
+        address.source,
+        Message("The site answered with status %(status)s.", status=answer.status),
+    )
     challenges = (each for each in answer.fields if each[0].lower() == "www-authenticate")
     return replace(page, fields=(*page.fields, *challenges))

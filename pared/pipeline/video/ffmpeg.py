@@ -19,6 +19,7 @@ import psutil
 
 from extractors.video.addresses import Version
 from extractors.video.fragments import SAMPLE_RATE, SEGMENT_SECONDS, TIMESCALE
+from pared_i18n.messages import Message
 
 LONGEST_HOURS = 6
 MOST_PIXELS = 4096 * 2304
@@ -42,6 +43,11 @@ _CONFINED = (
 
 class RecodingError(OSError):
     """Its text says why no copy can be made, in words for the user."""
+
+    @property
+    def reason(self) -> str:
+        """`str` would lose the means to translate it."""
+        return self.args[0] if self.args else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,14 +84,16 @@ async def probe(address: str, size: int) -> Facts:
     async with running("ffprobe", *_CONFINED, "-show_entries", entries, "-of", "json", address) as process:
         output, _ = await process.communicate()
     if process.returncode:
-        raise RecodingError("It is not a video or sound file of a kind and size that pared recodes.")
+        raise RecodingError(Message("It is not a video or sound file of a kind and size that pared recodes."))
     return _facts(json.loads(output), size)
 
 
 def _facts(found: dict[str, Any], size: int) -> Facts:
     seconds, streams = float(found.get("format", {}).get("duration", 0)), found.get("streams", [])
     if not 0 < seconds <= LONGEST_HOURS * 3600:
-        raise RecodingError(f"It does not state its length, or lasts more than {LONGEST_HOURS} hours.")
+        raise RecodingError(
+            Message("It does not state its length, or lasts more than %(hours)s hours.", hours=LONGEST_HOURS)
+        )
     frame_rate = 0
     for stream in reversed(streams):
         if stream.get("codec_type") == "video" and not stream["disposition"]["attached_pic"]:

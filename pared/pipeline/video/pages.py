@@ -3,7 +3,7 @@
 from dataclasses import replace
 from html import escape
 
-from extractors.dom.addresses import ORIGINAL, part_url
+from extractors.dom.addresses import ORIGINAL, host_of, part_url
 from extractors.filters.placeholders import file_name
 from extractors.video.addresses import FILE, PLAYLIST, CopyAddress, Version
 from extractors.video.manifests import names_manifest
@@ -14,6 +14,7 @@ from pared.pipeline.video.delivery import HLS
 from pared.pipeline.video.encoder import Copy
 from pared.pipeline.video.source import whole_size
 from pared.users.open_pages import origin_of
+from pared_i18n.messages import Message
 
 SMALLEST_OFFERED = 1_000_000
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; media-src 'self'; img-src data:"
@@ -32,17 +33,17 @@ def offer_for(request: Request, response: Response) -> Response | None:
     if (
         (size := whole_size(response)) < SMALLEST_OFFERED
         or headers.get("content-disposition", "").lstrip().lower().startswith("attachment")
-        or "no-transform" in directives(headers)
+        or ("no-transform" in directives(headers) and not request.settings.ignore_no_transform)
         or names_manifest(request.url, media_type)
     ):
         return None
     versions = [Version.SMALL] if media_type.startswith("audio/") else list(Version)
-    page = _page(200, request.url, _choices(request.url, versions, size))
+    page = _page(request, 200, request.url, _choices(request, request.url, versions, size))
     cookies = (each for each in response.fields if each[0].lower() == "set-cookie")
     return replace(page, fields=(*page.fields, *cookies))
 
 
-def player_page(copy: Copy, address: CopyAddress) -> Response:
+def player_page(request: Request, copy: Copy, address: CopyAddress) -> Response:
     """A browser that knows no HLS takes the second source."""
     tag = "video" if copy.facts.shows(copy.version) else "audio"
     sources = "".join(
@@ -52,11 +53,14 @@ def player_page(copy: Copy, address: CopyAddress) -> Response:
     has_both = copy.facts.has_sound and copy.facts.frame_rate
     others = [version for version in Version if has_both and version is not copy.version]
     player = f"<{tag} controls autoplay playsinline>{sources}</{tag}>"
-    return _page(200, address.source, player + _choices(address.source, others, copy.source.size))
+    return _page(
+        request, 200, address.source, player + _choices(request, address.source, others, copy.source.size)
+    )
 
 
-def refusal_page(status: int, source: str, reason: str) -> Response:
-    return _page(status, source, f"<p>No smaller copy can be made. {escape(reason)}{_choices(source, [], 0)}")
+def refusal_page(request: Request, status: int, source: str, reason: str) -> Response:
+    text = " ".join(map(request.settings.say, (Message("No smaller copy can be made."), reason)))
+    return _page(request, status, source, f"<p>{escape(text)}{_choices(request, source, [], 0)}")
 
 
 def _is_a_tap(request: Request) -> bool:
@@ -75,16 +79,18 @@ def _is_a_tap(request: Request) -> bool:
     return is_shown and ("Chrome/" in headers.get("user-agent", "") or not may_be_download)
 
 
-def _choices(source: str, versions: list[Version], size: int) -> str:
-    links = [(CopyAddress(source, version).url, version.label.capitalize()) for version in versions]
-    links.append((part_url(source, ORIGINAL), f"Original, {size / 1e6:,.1f} MB" if size else "Original"))
-    return "".join(f'<a href="{escape(url)}">{text}</a>' for url, text in links)
+def _choices(request: Request, source: str, versions: list[Version], size: int) -> str:
+    links = [(CopyAddress(source, version).url, version.label) for version in versions]
+    original = Message("Original, %(size)s MB", size=f"{size / 1e6:.1f}") if size else Message("Original")
+    links.append((part_url(source, ORIGINAL), original))
+    return "".join(f'<a href="{escape(url)}">{escape(request.settings.say(text))}</a>' for url, text in links)
 
 
-def _page(status: int, source: str, content: str) -> Response:
-    name = escape(file_name(source) or "Video")
+def _page(request: Request, status: int, source: str, content: str) -> Response:
+    name, language = escape(file_name(source) or host_of(source)), request.settings.language
     body = (
-        '<!DOCTYPE html><html lang=en><meta charset=utf-8><meta name=viewport content="width=device-width">'
+        f"<!DOCTYPE html><html lang={language} dir={language.direction}>"
+        '<meta charset=utf-8><meta name=viewport content="width=device-width">'
         '<meta name=color-scheme content="light dark"><link rel=icon href="data:,">'
         f"<title>{name}</title><style>{_STYLE}</style><h2>{name}</h2>{content}<p><small>pared</small>"
     ).encode(errors="replace")
@@ -92,6 +98,6 @@ def _page(status: int, source: str, content: str) -> Response:
         "content-type": "text/html; charset=utf-8",
         "content-length": str(len(body)),
         "content-security-policy": _POLICY,
-        "cache-control": "no-store, no-transform",
+        "cache-control": "no-store",
     }
     return Response(status, tuple(fields.items()), body)

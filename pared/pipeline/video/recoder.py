@@ -24,6 +24,7 @@ from pared.pipeline.video.relay import Relay
 from pared.pipeline.video.source import Source, open_source, request_for
 from pared.storage.cache import Cache
 from pared.storage.partitions import Partition
+from pared_i18n.messages import Message
 
 CHECKED_SECONDS = 300
 """For how long the origin's answer to one user's request is trusted."""
@@ -34,7 +35,7 @@ _SAY_NOTHING_OF_ACCESS = ("sec-", "referer", "upgrade-insecure-requests")
 
 class BusyError(RecodingError):
     def __init__(self) -> None:
-        super().__init__("The proxy is recoding as many files as it can. Try again in a minute.")
+        super().__init__(Message("The proxy is recoding as many files as it can. Try again in a minute."))
 
 
 class Recoder:
@@ -60,7 +61,9 @@ class Recoder:
                 checked = self._checked[key] = source, await self._facts(source)
         copy = Copy(*checked, address.version)
         if not copy.facts.timescales(copy.version):
-            raise RecodingError("It has no sound." if copy.version is Version.SOUND else "It is empty.")
+            raise RecodingError(
+                Message("It has no sound.") if copy.version is Version.SOUND else Message("It is empty.")
+            )
         return copy
 
     async def segment(self, copy: Copy, number: int) -> bytes:
@@ -97,7 +100,7 @@ class Recoder:
 
     async def _facts(self, source: Source) -> Facts:
         if not source.size:
-            raise RecodingError("The site does not state its size.")
+            raise RecodingError(Message("The site does not state its size."))
         part, key = await self._partition(source), _key(source.key, "facts")
         if part and (kept := await part.read(key)):
             return Facts(*json.loads(kept))

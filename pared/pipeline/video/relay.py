@@ -10,6 +10,7 @@ from pared.net.client import FETCH_ERRORS
 from pared.pipeline.fetcher import Fetcher
 from pared.pipeline.video.ffmpeg import RecodingError
 from pared.pipeline.video.source import Source, first_byte
+from pared_i18n.messages import Message
 
 _RANGE = re.compile(rb"\r\nRange: bytes=(\d{1,18})-")
 
@@ -36,7 +37,7 @@ class Relay:
     def check(self) -> None:
         """ffmpeg takes a broken connection for the end of the file, so ask before trusting its output."""
         if self._has_failed:
-            raise RecodingError("The site broke off, or the file changed.")
+            raise RecodingError(Message("The site broke off, or the file changed."))
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         task = asyncio.create_task(self._answer(reader, writer))
