@@ -52,6 +52,8 @@ class Keeping:
     seconds: Annotated[int, Field(ge=0, le=2**31)] = 0
     """For how long the response is fresh."""
     vary: tuple[str, ...] = ()
+    usable: Annotated[int, Field(ge=-1, le=2**31)] = 0
+    """For how long it may be shown in an outage, or -1 if there is no limit."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,6 +27,7 @@ from pared.pipeline import labels, tasks
 from pared.pipeline.layout_probe import LayoutProbe
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.overload import OverloadDetector
+from pared.pipeline.page_packing import PagePacker
 from pared.pipeline.pdf_task import rewrite_pdf
 from pared.pipeline.prerender import Prerenderer
 from pared.pipeline.result_cache import ResultCache, fingerprint
@@ -61,6 +62,7 @@ class Pipeline:
         self.pages = Workers(max(2, cores), preload=("extractors.rewrite",))
         self.others = Workers(cores, preload=("extractors.images.shrink",), niceness=3)
         self.origins, self._results = OriginCache(cache), ResultCache(cache)
+        self.packer = PagePacker(self.pages, cache)
         self._ads, self._vocabularies, self._overload = ads, vocabularies, OverloadDetector(cores)
         self._layouts = LayoutProbe(browser, self.origins, self._results, ads)
         self._prerenderer = Prerenderer(browser, self.pages, ads)
@@ -86,9 +88,8 @@ class Pipeline:
         if work is Work.FONT and not body.data:
             return Response(403, (("cache-control", "no-store"),), **about)
         if result.tag:
-            lasting = work is Work.PICTURE and not (request.shown or request.unimposed)
             policy = result.page.policy if result.page else None
-            fields = labels.changed(original, body, result.tag, policy, lasting=lasting)
+            fields = labels.changed(request, original, body, result.tag, policy)
         else:
             fields = labels.recoded(request, original, body)
         return Response(original.status, fields, body.data, page=result.page, **about)

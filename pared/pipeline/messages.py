@@ -11,7 +11,7 @@ from extractors.document import Rewritten
 from extractors.images.options import DisplaySize
 from extractors.settings import Settings
 from pared.http.bodies import Body, content_type
-from pared.http.fields import Fields, joined
+from pared.http.fields import Fields, joined, stated_length
 from pared.http.resource_types import ResourceType
 from pared.net.client import TooLargeError
 
@@ -96,6 +96,8 @@ class Response:
         """This response with all of its body. Raises `TooLargeError` past `limit` bytes."""
         if self.rest is None:
             return self
+        if (stated_length(self.headers) or 0) > limit:
+            raise TooLargeError(limit)
         body = bytearray(self.body)
         async for piece in self.rest:
             body += piece
