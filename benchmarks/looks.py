@@ -3,8 +3,8 @@
     sudo python -m benchmarks.looks WARCS --out DIR --filter-list easylist.txt
 
 Chromium loads each page as a phone and scrolls through its first three screens. Those are compared in cells
-of 12 CSS pixels, by their mean colour, so that another typeface counts for little. A cell also matches one up
-to a line or two above or below it. DIR gets each pair of screenshots side by side, with the direct load on
+of 12 CSS pixels, by their mean colour. Rows may stretch and shrink, so that the other line breaks of
+another typeface count for little. DIR gets each pair of screenshots side by side, with the direct load on
 the left. Direct loads are not repeated once they are there. Needs root, and chromium, certutil and ip.
 """
 
@@ -26,8 +26,10 @@ from tests.running import Pared
 
 HEIGHT = 3 * 740
 CELL = 12
-SHIFT = 4
-"""In cells."""
+STEP = 4
+"""How many pixels apart the rows of cells begin."""
+COMPARED = 0.8
+"""The share of the direct screenshot, since longer text pushes its end out of the other."""
 NOTICEABLE = 40
 """A difference in a cell's red, green or blue, out of 255."""
 KINDS = {"xhr": "xmlhttprequest", "fetch": "xmlhttprequest", "document": "subdocument"}
@@ -91,10 +93,21 @@ def on_screen(file: Path) -> Image.Image:
     return screens
 
 
+def cells_of(screens: Image.Image) -> numpy.ndarray:
+    strips = numpy.asarray(screens.reduce((CELL, STEP)), dtype=numpy.int16)
+    return sum(numpy.roll(strips, -rows, axis=0) for rows in range(CELL // STEP)) // (CELL // STEP)
+
+
 def share_changed(direct: Image.Image, lean: Image.Image) -> float:
-    theirs, ours = (numpy.asarray(each.reduce(CELL), dtype=int) for each in (direct, lean))
-    moved = [abs(numpy.roll(ours, rows, axis=0) - theirs).max(axis=2) for rows in range(-SHIFT, SHIFT + 1)]
-    return float((numpy.min(moved, axis=0) > NOTICEABLE).mean())
+    """By dynamic time warping: a row matches where the row before it did, or one or two rows lower."""
+    theirs, ours = cells_of(direct), cells_of(lean)
+    theirs = theirs[: int(len(theirs) * COMPARED)]
+    least = numpy.where(numpy.arange(len(ours)) == 0, 0, numpy.inf)
+    for row in theirs:
+        padded = numpy.concatenate([[numpy.inf] * 2, least])
+        least = numpy.min([padded[2:], padded[1:-1], padded[:-2]], axis=0)
+        least += (abs(ours - row).max(axis=2) > NOTICEABLE).mean(axis=1)
+    return float(least.min() / len(theirs))
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ What outlasts a restart is kept for each user, not for each origin, so it names 
 
 import json
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -75,8 +76,10 @@ class PageNeeds:
         """Takes over the needs of the pages that a user opened before the proxy started."""
         if self._ttl_store.get("needs restored", user):
             return
-        saved = await self._cache.get(_cache_key(user))
-        for name, (choices, since) in json.loads(saved or "{}").items():
+        saved: dict[str, tuple[str, float]] = {}
+        with suppress(ValueError):
+            saved = json.loads(await self._cache.get(_cache_key(user)) or "{}")
+        for name, (choices, since) in saved.items():
             if (left := min(OPEN_SECONDS, since + OPEN_SECONDS - time.time())) > 0:
                 places = (_ANY_ORIGIN, _BEFORE_RESTART)
                 self._ttl_store.put([("need", user, at, name) for at in places], _Need(choices, since), left)
