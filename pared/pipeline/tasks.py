@@ -117,7 +117,6 @@ def rewrite_legacy_picture(
 
 
 def rewrite_font(body: Body, used: frozenset[int] | None, coding: str, effort: Effort) -> Result:
-    """A text face gives an empty body."""
     from extractors.media.fonts import reduce_font
 
     plain = decode(body.data, body.coding)
@@ -130,6 +129,10 @@ def rewrite_font(body: Body, used: frozenset[int] | None, coding: str, effort: E
 
 def recode(body: Body, coding: str, effort: Effort) -> Result:
     return _recoded(body, decode(body.data, body.coding), coding, effort)
+
+
+def recode_best(body: Body) -> Result:
+    return replace(recode(body, "br", Effort.BEST), effort=Effort.BEST)
 
 
 def files_in(file: Preload, content: bytes, page: Preloads) -> tuple[Preload, ...]:
