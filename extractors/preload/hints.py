@@ -30,13 +30,13 @@ def hint(page: Page) -> str:
         if image.attr("loading") == "lazy" and "auto" not in (image.attr("sizes") or ""):
             del image.attrs["loading"]
     late = page.body.select(":is(script[src]:not([nomodule]), link[rel=stylesheet i]):not(template *)")
-    own, links = _origin(page.url, page.url), {}
+    own, links = _origin(page.url, page.url), []
     for element in (*pictures, *late):
         # A request without credentials takes a connection of its own.
         is_anonymous = element.attr("crossorigin") in ("", "anonymous") or element.attr("type") == "module"
         if (origin := _origin(page.base, _address(element))) not in ("", own):
-            links[f"<{origin}>; rel=preconnect{'; crossorigin' * is_anonymous}"] = None
-    return ", ".join(islice(links, MOST_HOSTS))
+            links.append(f"<{origin}>; rel=preconnect{'; crossorigin' * is_anonymous}")
+    return ", ".join(islice(dict.fromkeys(links), MOST_HOSTS))
 
 
 def _may_be_largest(image: Element) -> bool:

@@ -14,7 +14,7 @@ from pared.storage.ttl_store import SharedTtlStore
 from pared.users import open_pages
 from pared.users.open_pages import OpenPage, OpenPages
 from pared.users.preferences import Preferences
-from tests.running import Pared
+from tests.running import PICTURE, Pared
 from tests.samples import photo, saved
 
 TEXT = "<p>The tide came in over the flats, and the boats lay at their moorings until noon the next day." * 40
@@ -69,6 +69,18 @@ def test_a_second_tab_takes_nothing_from_the_first(proxy, origin, referer):
     assert is_stripped(early.get(page)) and is_stripped(late.get(page))
     assert statuses(early, origin, referer) == ALL
     assert statuses(late, origin, referer) == NONE
+
+
+def test_a_stripped_page_still_gets_pictures_of_its_own_size(proxy, origin):
+    picture = origin.add(saved(photo(1200, 800), "JPEG"), "image/jpeg")
+    early, late = proxy.client(), proxy.client()
+    page = origin.add(f"<img src={picture} width=90 height=60>{ARTICLE}")
+    early.get(page)
+    proxy.impose("no-scripts")
+    for client in (early, late):
+        client.get(page)
+    first, second = (client.get(picture, headers=PICTURE | {"referer": page}) for client in (early, late))
+    assert first.content == second.content and level_of(first) == "no-scripts"
 
 
 def test_another_site_gains_nothing_from_an_open_page(proxy, origin):
