@@ -15,7 +15,7 @@ from pared.http import codings
 from pared.http.fields import HOP_BY_HOP, stated_length
 from pared.http.notices import Notice
 from pared.http.traffic_kinds import Kind, kind_of_response
-from pared.pipeline.remote_files import RemoteFile, ask_again, file_of, untouched
+from pared.pipeline.remote_files import PROBE_SECONDS, RemoteFile, ask_again, file_of, untouched
 from pared.pipeline.work import Work, work_for
 from pared.portal import download_question as questions
 from pared.portal.admittance import Admittance
@@ -106,7 +106,7 @@ class DownloadQuestion:
 
     def _is_worth_asking(self, flow: Flow, file: RemoteFile, headers: dict[str, str]) -> bool:
         delivery, governor = flow.delivery, self.parts.governor
-        is_here = delivery.from_cache or (delivery.linked and not delivery.streams_from_link)
+        is_here = self._is_stored(flow) or (delivery.linked and not delivery.streams_from_link)
         if is_here and governor.policy.side is Side.ORIGIN:
             return False
         if work_for(flow.wanted, 200, headers) is Work.PAGE:
@@ -115,17 +115,23 @@ class DownloadQuestion:
         prefers_text = left is not None or "images" in flow.wanted.settings.filters
         return questions.is_large(file.size, left) or (prefers_text and self._offers_text(file))
 
+    def _is_stored(self, flow: Flow) -> bool:
+        """After a double tap, the cache also answers with a file whose first request is about to be ended."""
+        return flow.delivery.from_cache and not self.parts.ttl_store.get("download-held", flow.wanted.url)
+
     def _offers_text(self, file: RemoteFile) -> bool:
         return questions.is_pdf(file) and file.size <= codings.LARGEST and text_saves(self.parts)
 
     async def _ask(self, flow: Flow, file: RemoteFile, headers: dict[str, str]) -> None:
         assert flow.response
         user, url, cookies = flow.sender.user, flow.wanted.url, flow.response.headers.get_all("set-cookie")
-        if not flow.delivery.from_cache:
+        if not self._is_stored(flow):
             sent = {
                 n: value for n, value in plain_headers(flow.request.headers).items() if n not in _NOT_REPEATED
             }
+            self.parts.ttl_store.put([("download-held", url)], True, PROBE_SECONDS)
             again = await ask_again(self.parts.fetcher, untouched(url, sent, user), headers)
+            self.parts.ttl_store.put([("download-held", url)], False, 1)
             if again is None:
                 return
             cookies += [value for name, value in again.fields if name.lower() == "set-cookie"]

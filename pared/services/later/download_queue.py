@@ -78,7 +78,8 @@ class DownloadQueue:
     async def _fetch_from(self, item: Item, visit: Visit) -> None:
         # The last byte is asked for again, since no range begins at the end of a file that is complete.
         offset = max(0, self.received(item) - 1) if item.validator else 0
-        headers = plain_headers(visit) | {"accept-encoding": "identity"}
+        # With `no-store`, the cache does not put a second copy on the disk.
+        headers = plain_headers(visit) | {"accept-encoding": "identity", "cache-control": "no-store"}
         if offset:
             headers |= {"range": f"bytes={offset}-", "if-range": item.validator}
         request = untouched(visit.url, headers, item.payer)

@@ -1,7 +1,5 @@
 """Pages that are kept for later, on request or after an outage."""
 
-import socket
-
 import pytest
 
 from pared.services.later.fetching import is_outage
@@ -10,6 +8,7 @@ from tests.downloads import NAVIGATION, PORTAL, link, with_token
 from tests.origin import Origin
 from tests.running import wait_for
 from tests.samples import PROSE, photo, saved
+from tests.servers import free_port
 
 
 def browser_of(proxy, prefs=None, **options):
@@ -18,11 +17,6 @@ def browser_of(proxy, prefs=None, **options):
 
 def listed(browser, words):
     return wait_for(lambda: words in (page := browser.get(f"{PORTAL}/later")).text and page)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def test_a_page_is_kept_with_its_pictures_for_its_owner_alone(pair):

@@ -1,5 +1,7 @@
 """Who is asked before a download, and that going on works."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import pytest
@@ -8,6 +10,7 @@ from pared.link.connection import FIRST_WINDOW
 from pared.pipeline.remote_files import file_of
 from pared.portal.download_question import is_large, when
 from tests.downloads import FILE, NAVIGATION, PORTAL, REPORT, link, ranged
+from tests.running import wait_for
 
 
 @pytest.fixture(params=["server", "pair"])
@@ -34,7 +37,11 @@ def test_a_download_behind_a_login_is_asked_about_and_goes_on(browser, origin):
 def test_a_one_time_link_and_a_posts_answer_pass_unasked(browser, origin):
     uses = iter([True])
     once = origin.add(
-        lambda asked: ranged(FILE)(asked) if next(uses, False) else asked.reply("Used", status=410)
+        lambda asked: (
+            ranged(FILE, cache_control="max-age=600")(asked)
+            if next(uses, False)
+            else asked.reply("Used", status=410)
+        )
     )
     assert browser.get(once).content == FILE
     form = origin.add(ranged(FILE))
@@ -142,3 +149,29 @@ def test_the_gateway_asks_too(server, origin):
     portal = server.portal(follow_redirects=True, headers=NAVIGATION)
     question = portal.get("/go", params={"url": origin.add(ranged(FILE))})
     assert question.status_code == 409 and portal.get(link(question, "Download 12 MB")).content == FILE
+
+
+def test_a_file_is_asked_about_until_it_is_whole_in_a_cache_before_the_link(pair, origin):
+    browser, url = pair.client(headers=NAVIGATION), origin.add(ranged(FILE, cache_control="max-age=600"))
+    for _ in range(2):
+        question, cost = pair.cost(lambda: browser.get(url))
+        assert question.status_code == 409 and cost < 3 * FIRST_WINDOW
+    assert browser.get(link(question, "Download")).content == FILE
+    again, cost = pair.cost(lambda: browser.get(url))
+    assert again.content == FILE and cost < 3 * FIRST_WINDOW
+
+
+def test_a_second_tap_does_not_get_past_the_question_by_way_of_the_cache(pair, origin):
+    def slow(asked):
+        if asked.headers["range"] == "bytes=0-0":
+            released.wait(30)
+        ranged(FILE, cache_control="max-age=600")(asked)
+
+    released, url = threading.Event(), origin.add(slow)
+    with ThreadPoolExecutor() as pool:
+        taps = []
+        for seen in (2, 3):
+            taps.append(pool.submit(pair.client(headers=NAVIGATION).get, url))
+            wait_for(lambda seen=seen: len(origin.asked(url)) >= seen)
+        released.set()
+        assert [tap.result().status_code for tap in taps] == [409, 409]

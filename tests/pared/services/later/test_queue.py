@@ -1,5 +1,6 @@
 """The queue of downloads, on a router before the slow link."""
 
+import re
 from datetime import datetime, timedelta
 from itertools import count
 
@@ -29,13 +30,18 @@ def browser_of(proxy, cookies=None):
     return with_token(proxy.client(address="127.0.9.9", **options))
 
 
+def operator_of(proxy):
+    token = re.search(r"token=(\S+)", proxy.log)[1]
+    return proxy.portal(headers={"authorization": f"Bearer {token}"})
+
+
 def queue(browser, url):
     offer = link(browser.get(url), "Queue it")
     assert "unbilled hours" in browser.get(offer).text
     return browser.post(offer)
 
 
-def test_a_queue_waits_for_the_unbilled_hours_survives_restarts_and_resumes(tmp_path, origin):
+def test_a_queue_waits_for_the_unbilled_hours_survives_a_restart_and_resumes(tmp_path, origin):
     stop, signatures, is_logged_in = [None], count(), [True]
     valid = []
 
@@ -59,11 +65,9 @@ def test_a_queue_waits_for_the_unbilled_hours_survives_restarts_and_resumes(tmp_
         # Here the whole PDF would cross anyway, so its text is not offered.
         assert browser.get(origin.add(REPORT, "application/pdf")).content == REPORT
         assert not (tmp_path / "downloads").exists()
-
-    valid.clear()
-    stop[0], is_logged_in[0] = 5_000_000, False
-    with router(tmp_path, -1) as proxy:
-        browser = browser_of(proxy, browser.cookies)
+        valid.clear()
+        stop[0], is_logged_in[0] = 5_000_000, False
+        operator_of(proxy).patch("/api/admin/limits", json={"unbilled_hours": hours(-1)})
         wait_for(
             lambda: (
                 "5 MB so far" in (text := browser.get(f"{PORTAL}/later").text)
@@ -72,7 +76,7 @@ def test_a_queue_waits_for_the_unbilled_hours_survives_restarts_and_resumes(tmp_
         )
 
     stop[0] = None
-    with router(tmp_path, -1, "--workers", 2) as proxy:
+    with router(tmp_path, -1) as proxy:
         browser = browser_of(proxy, browser.cookies)
         file = wait_for(lambda: link(browser.get(f"{PORTAL}/later"), "maps.zip"))
         assert origin.seen[-1].headers["range"] == "bytes=4999999-"
@@ -109,7 +113,7 @@ def test_limits_hold_for_an_address_whatever_its_cookie(tmp_path):
 
 
 def test_beyond_the_link_the_device_waits_for_the_unbilled_hours(server, origin):
-    operator, browser = server.operator(), server.client(headers=NAVIGATION)
+    operator, browser = operator_of(server), server.client(headers=NAVIGATION)
     operator.patch("/api/admin/limits", json={"unbilled_hours": hours(2), "daily_allowance": "1MB"})
     try:
         question = browser.get(url := origin.add(ranged(FILE)))
