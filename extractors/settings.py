@@ -34,6 +34,8 @@ class Quality(StrEnum):
 class Effort(Enum):
     """How much CPU time a body is worth now. It changes the size of a result, never its meaning."""
 
+    BEST = auto()
+    """Only for text, in idle time: the slowest setting of its encoder."""
     FULL = auto()
     REDUCED = auto()
     """Encoders use their faster settings."""
@@ -76,6 +78,8 @@ class Settings:
     """The most device pixels that the screen has for one CSS pixel."""
     language: Language = Language.ENGLISH
     """Of the labels that pared puts into a page."""
+    ignore_no_transform: bool = False
+    """Whether to shrink even what its origin marks `no-transform`."""
 
     @property
     def filters(self) -> frozenset[str]:

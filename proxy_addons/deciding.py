@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from extractors.dom.addresses import INLINE, ORIGINAL, PICTURE, SCRIPTS, split_part
+from extractors.media.glyph_parts import glyphs_in
 from pared.http import notices
 from pared.http.connectivity import is_connectivity_check
 from pared.http.resource_types import DOCUMENTS, ResourceType, type_of_request
@@ -77,5 +78,5 @@ def _is_a_tap(flow: Flow, part: str) -> bool:
     kind = type_of_request(flow.sent_headers)
     is_picture = kind is ResourceType.PICTURE and (part == PICTURE or part.startswith(INLINE))
     return flow.request.method in ("GET", "HEAD") and (
-        is_picture or kind in (*DOCUMENTS, ResourceType.UNKNOWN)
+        is_picture or bool(glyphs_in(part)) or kind in (*DOCUMENTS, ResourceType.UNKNOWN)
     )

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from mitmproxy import http
-
 from extractors.settings import Settings, View
 from pared.http.fields import stated_length
 from pared.pipeline.core import Pipeline
@@ -41,8 +39,6 @@ class Shrinking:
         original = Response(response.status_code, fields_of(response.headers), response.raw_content)
         made = await self.pipeline.shrink(flow.wanted, original)
         if made.original_size is not None:
-            if made.status != original.status:
-                flow.response = response = http.Response.make(made.status)
             response.headers, response.raw_content = headers_of(made.fields), made.body
         note_result(flow, self.decider, made)
 
@@ -63,8 +59,6 @@ def note_result(flow: Flow, decider: Decider, made: Response) -> None:
     if made.original_size is None:
         return
     delivery.applied["level"] = flow.wanted.settings.level.value
-    if made.is_refused_font:
-        delivery.applied["blocked"] = "font"
     if made.page:
         view, delivery.map_title = made.page.settings.view, made.page.mapped
         delivery.applied |= {"view": "" if view is View.PAGE else view.value, "reason": flow.decision.reason}

@@ -110,6 +110,11 @@ class Preferences(BaseModel):
         Quality.MEDIUM, title=Message("Picture quality"), description=Message("Lower is smaller.")
     )
     grey: bool = Field(False, title=Message("Grey pictures"), description=Message("They lose their colour."))
+    ignore_no_transform: bool = Field(
+        False,
+        title=Message("Shrink what sites protect"),
+        description=Message("Also what a site marks no-transform, which may be meant to stay exact."),
+    )
     split: Annotated[int, BeforeValidator(_bytes)] = Field(
         0,
         ge=0,
@@ -213,6 +218,7 @@ class Preferences(BaseModel):
         chosen = Settings(
             level, self.view, ladder, on, off, self.tags, self.width, self.quality, self.grey, self.split
         )
+        chosen = replace(chosen, ignore_no_transform=self.ignore_no_transform)
         # Load drops the thumbnail only in maps: any difference in settings is reported as caused by load.
         save_bytes = self.view is View.MAP and imposed is not Level.OFF
         return replace(chosen, blocks=self.blocks, thumbnail=self.thumbnail and not save_bytes)
