@@ -166,7 +166,7 @@ def _show(flow: Flow, notice: Notice, **headers: str) -> None:
     """The browser may keep the page for Back, which then costs nothing."""
     flow.answer(
         notice.status,
-        notice.page(),
+        notice.page(language=flow.language),
         content_type="text/html; charset=utf-8",
         content_security_policy=questions.POLICY,
         referrer_policy="no-referrer",

@@ -22,6 +22,7 @@ from pared.services.later.fetching import explain, is_outage
 from pared.services.later.proofs import KEEP, outage_ticket
 from pared.services.later.runner import FIRST_DELAY, LINK_RETURNED
 from pared.services.later.visits import Offer, Offers
+from pared_i18n.messages import Message, joined
 from proxy_addons.actions import action_of, order_of
 from proxy_addons.flow import Flow
 
@@ -66,7 +67,7 @@ class Keeping:
         ticket = Offers(parts.ttl_store).make(
             Offer(user, order), outage_ticket(parts.secret, user, order.visit)
         )
-        words = f'<a href="http://{HOST}/later/offers/{ticket}">Fetch it for me when it can be reached</a>'
+        words = _link(f"offers/{ticket}", Message("Fetch it for me when it can be reached"))
         if flow.sender.preferences.outages and may_fetch_unasked(order.visit.url):
             has_login = user.startswith(LOGIN)
             owner, anonymous = user if has_login else store.UNCLAIMED + ticket, order.visit.anonymous()
@@ -74,14 +75,12 @@ class Keeping:
             with suppress(SQLAlchemyError, store.LimitError):
                 await parts.database.run(store.add, owner, offer, automatic=True, due=due)
                 parts.ttl_store.put([_awaited_key(flow)], (owner, anonymous.url), store.AUTOMATIC_SECONDS)
-                words = (
-                    "pared will fetch this page when it can be reached again, and keep it under "
-                    f'<a href="http://{HOST}/later/claim/{ticket}">For later</a>.'
-                    + ("" if has_login else " Tap that link once, so that the page is on this device's list.")
-                )
+                words = _promise_words(ticket, has_login=has_login)
         parts.ttl_store.put([_IN_OUTAGE], True, store.AUTOMATIC_SECONDS)
         notice = explain(failure)
-        flow.notify(replace(notice, advice=f"{notice.advice}<p>{words}"), f"{flow.request.host}: {failure}")
+        flow.notify(
+            replace(notice, advice=joined(notice.advice, "<p>", words)), f"{flow.request.host}: {failure}"
+        )
 
     async def _note_success(self, flow: Flow) -> None:
         assert flow.response
@@ -93,6 +92,19 @@ class Keeping:
         if ttl_store.get(*_IN_OUTAGE):
             ttl_store.put([_IN_OUTAGE], False, 1)
             ttl_store.put([LINK_RETURNED], time.time(), store.AUTOMATIC_SECONDS)
+
+
+def _promise_words(ticket: str, *, has_login: bool) -> Message:
+    promise = Message(
+        "pared will fetch this page when it can be reached again, and keep it under %(link)s.",
+        link=_link(f"claim/{ticket}", Message("For later")),
+    )
+    tap = Message("Tap that link once, so that the page is on this device's list.")
+    return promise if has_login else joined(promise, tap, between=" ")
+
+
+def _link(path: str, text: str) -> Message:
+    return joined(f'<a href="http://{HOST}/later/{path}">', text, "</a>")
 
 
 def _awaited_key(flow: Flow) -> tuple[str, ...]:

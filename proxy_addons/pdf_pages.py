@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from extractors.dom.actions import action_url
 from extractors.dom.addresses import resolve, site_of
-from extractors.views.pdf.parts import DOWNLOAD, parse_part
+from extractors.views.pdf.parts import DOWNLOAD, NOT_SHOWN, parse_part
 from monitor.units import format_size
 from pared.http import codings, notices
 from pared.http.notices import Notice
@@ -17,14 +17,18 @@ from pared.portal.admittance import Admittance
 from pared.portal.components import Components
 from pared.portal.pdf_text import text_saves
 from pared.services.later.fetching import REDIRECTS, plain_headers
+from pared_i18n.messages import Message
 from proxy_addons.actions import action_of, order_of
 from proxy_addons.flow import Flow
 
 SECONDS = 120
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:"
-_TITLE = "This cannot be shown as text"
-TOO_LARGE = Notice(502, _TITLE, f"It is larger than {format_size(codings.LARGEST)}, or the proxy is busy.")
-UNREADABLE = Notice(502, _TITLE, "Reading it failed, or took too long.")
+TOO_LARGE = Notice(
+    502,
+    NOT_SHOWN,
+    Message("It is larger than %(size)s, or the proxy is busy.", size=format_size(codings.LARGEST)),
+)
+UNREADABLE = Notice(502, NOT_SHOWN, Message("Reading it failed, or took too long."))
 
 
 @dataclass
@@ -63,14 +67,14 @@ class PdfPages:
 
 def _answer(flow: Flow, made: Response, action: str) -> None:
     url, kept = flow.wanted.url, ("content-type", "content-encoding")
-    whole = (action_url(url, DOWNLOAD), "Get the file")
+    whole = (action_url(url, DOWNLOAD), Message("Get the file"))
     if made.status in REDIRECTS and (target := resolve(url, made.headers.get("location", ""))) != url:
         flow.answer(303, location=action_url(target, action))
     elif made.failure:
         flow.notify(UNREADABLE, link=whole)
     elif made.status != 200:
-        advice = f"The site answered with error {made.status}. Its link may have expired."
-        flow.notify(Notice(502, _TITLE, advice), link=(url, "Open it on its site"))
+        advice = Message("The site answered with error %(status)s.", status=made.status)
+        flow.notify(Notice(502, NOT_SHOWN, advice), link=(url, Message("Open it on its site")))
     elif made.original_size is None:
         flow.notify(TOO_LARGE if made.rest else UNREADABLE, link=whole)
     else:

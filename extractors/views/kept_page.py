@@ -43,7 +43,9 @@ def pack_page(
     page.tree.remove("form :is(input, select, textarea, button)")
     for form in page.tree.select("form"):
         form.tag = "div"
-    safe = sanitize(page.tree.encode("utf-8"), "utf-8", url, GatewayLinks("", "", bar))
+    safe = sanitize(
+        page.tree.encode("utf-8"), "utf-8", url, GatewayLinks("", "", bar, language=settings.language)
+    )
     # A copy that is saved to a device has no headers, so the file itself states its charset and policy.
     # Parsers put these two into the head, and still apply the attributes of the `<html>` that follows.
     own = f'<meta charset=utf-8><meta http-equiv=content-security-policy content="{POLICY}">'

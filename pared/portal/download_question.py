@@ -12,6 +12,7 @@ from extractors.views.pdf.parts import DOWNLOAD, FIRST, PDF
 from monitor.units import format_size
 from pared.http.notices import Notice
 from pared.pipeline.remote_files import RemoteFile
+from pared_i18n.messages import Message, joined
 
 WAIT = "wait"
 """The action that starts a download once the unbilled hours have begun."""
@@ -51,12 +52,14 @@ def is_pdf(file: RemoteFile) -> bool:
     return file.media_type == PDF or file.name.lower().endswith(".pdf")
 
 
-def when(start: datetime, now: datetime) -> str:
+def when(start: datetime, now: datetime) -> Message:
     """The proxy's clock may be in another time zone than its user's, so the wait is given too."""
-    minutes = max(1, round((start - now).total_seconds() / 60))
-    amount, unit = (minutes, "minute") if minutes < 90 else (round(minutes / 60), "hour")
-    day = f"on {start:%A} " if minutes >= 24 * 60 else ""
-    return f"{day}at {start:%H:%M}, in {amount} {unit}{'s' * (amount != 1)}"
+    minutes, time = max(1, round((start - now).total_seconds() / 60)), f"{start:%H:%M}"
+    if minutes < 90:
+        return Message("The hours that are not billed begin at %(time)s, in %(n)s min.", time=time, n=minutes)
+    return Message(
+        "The hours that are not billed begin at %(time)s, in %(n)s h.", time=time, n=round(minutes / 60)
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,45 +76,46 @@ class Question:
     """The portal's page on which it can be queued, if that saves anything."""
 
     def notice(self) -> Notice:
-        size, choices = format_size(self.file.size), []
+        size = format_size(self.file.size)
+        parts = [f'<bdi style="overflow-wrap:anywhere">{escape(self.file.name)}</bdi>']
+        if self.left is not None:
+            parts += "<p>", Message("You have %(size)s of data left.", size=format_size(self.left))
+        if not self.fits:
+            parts += " ", Message("That is not enough for it, beside what is kept for pages.")
         if self.offers_text:
-            choices.append(_choice(action_url(self.url, FIRST), "Read it as text", "A few kB for ten pages."))
+            light = Message("That takes about 10 kB for ten pages.")
+            parts.append(_choice(action_url(self.url, FIRST), Message("Read it as text"), light))
         if self.fits:
-            choices.append(_choice(action_url(self.url, DOWNLOAD), f"Download {size} now", "", "go"))
-        hours = f"The hours that are not billed begin {self.unbilled}."
-        if self.unbilled and self.queue:
-            choices.append(
-                _choice(self.queue, "Queue it", f"{hours} The proxy fetches it then, and keeps it.")
+            go_on = Message("Download %(size)s now", size=size)
+            parts += (
+                _choice(action_url(self.url, DOWNLOAD), go_on, name="go"),
+                f"<script>{_IN_A_FRAME}</script>",
             )
+        if self.unbilled and self.queue:
+            detail = joined(self.unbilled, Message("The proxy fetches it then, and keeps it."), between=" ")
+            parts.append(_choice(self.queue, Message("Queue it"), detail))
         elif self.unbilled:
-            choices.append(_choice(action_url(self.url, WAIT), "Wait for the unbilled hours", hours))
-        lines = [
-            f'<span style="overflow-wrap:anywhere">{escape(self.file.name)}</span>',
-            "" if self.left is None else f"<p>You have {format_size(self.left)} of data left.",
-            "" if self.fits else " That is not enough for it, beside what is kept for pages.",
-            *choices,
-            "<p>Or go back, and it is not fetched.",
-            f"<script>{_IN_A_FRAME}</script>" if self.fits else "",
-        ]
-        return Notice(STATUS, f"This is {size}", "".join(lines))
+            parts.append(
+                _choice(action_url(self.url, WAIT), Message("Wait for the unbilled hours"), self.unbilled)
+            )
+        parts += "<p>", Message("Or go back, and it is not fetched.")
+        return Notice(STATUS, Message("This is %(size)s", size=size), joined(*parts))
 
 
 def waiting_notice(url: str, unbilled: str) -> Notice:
     """The answer that carries it has a `Refresh` header."""
-    advice = f"It starts by itself {unbilled}. Leave this page open, and the device awake."
-    return Notice(
-        STATUS, "Your download is waiting", advice + _choice(action_url(url, DOWNLOAD), "Download now")
-    )
+    advice = Message("It then starts by itself. Leave this page open, and the device awake.")
+    now = _choice(action_url(url, DOWNLOAD), Message("Download it now"))
+    return Notice(STATUS, Message("Your download is waiting"), joined(unbilled, advice, now, between=" "))
 
 
 def started_notice(url: str) -> Notice:
     """The answer that carries it leads on with a `Refresh` header, which leaves this page on the screen."""
-    advice = "The unbilled hours have begun. Look among your browser's downloads."
-    return Notice(
-        STATUS, "Your download has started", advice + _choice(action_url(url, DOWNLOAD), "Start it again")
-    )
+    advice = Message("The unbilled hours have begun. Look among your browser's downloads.")
+    again = _choice(action_url(url, DOWNLOAD), Message("Start it again"))
+    return Notice(STATUS, Message("Your download has started"), joined(advice, again))
 
 
-def _choice(url: str, text: str, detail: str = "", name: str = "") -> str:
-    link = f'<p><a{f" id={name}" if name else ""} href="{escape(url)}" style="{_BUTTON}">{text}</a>'
-    return f"{link}<small>{detail}</small>" if detail else link
+def _choice(url: str, text: str, detail: str = "", name: str = "") -> Message:
+    start = f'<p><a{f" id={name}" if name else ""} href="{escape(url)}" style="{_BUTTON}">'
+    return joined(start, text, "</a>", detail and joined("<small>", detail, "</small>"))

@@ -73,7 +73,7 @@ def test_a_page_can_be_seen_as_a_picture():
 
 @pytest.mark.parametrize(
     ("data", "page", "said"),
-    [(b"<h1>Log in</h1>", 1, "log in"), (b"%PDF-1.4 x", 1, "damaged"), (REPORT, 26, "only 25")],
+    [(b"<h1>Log in</h1>", 1, "log in"), (b"%PDF-1.4 x", 1, "damaged"), (REPORT, 26, "is page 25")],
     ids=["html", "damaged", "past the end"],
 )
 def test_what_cannot_be_shown_is_explained_and_leads_to_the_file(data, page, said):

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from extractors.settings import Settings
+from pared_i18n.messages import Message
 
 PDF = "application/pdf"
 AS_TEXT = "pdf-as-text"
@@ -13,6 +14,7 @@ SMALLEST = 100_000
 FIRST = "pdf-1"
 DOWNLOAD = "download"
 """The action that asks for a file itself, with no further question."""
+NOT_SHOWN = Message("This cannot be shown as text")
 _PART = re.compile(r"pdf-(picture-)?([1-9]\d{0,6})", re.ASCII)
 
 

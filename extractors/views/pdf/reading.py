@@ -13,6 +13,7 @@ from pypdfium2 import raw
 
 from extractors.dom.text import collapse_spaces
 from extractors.views.pdf.paragraphs import CELL_GAP, HYPHEN, Line
+from pared_i18n.messages import Message
 
 MOST_CHARACTERS = 200_000
 """Of one page. A dense page of print has 10,000."""
@@ -28,12 +29,14 @@ class PdfError(ValueError):
 class Pdf:
     def __init__(self, data: bytes) -> None:
         if b"%PDF-" not in data[:1024]:
-            raise PdfError("The site sent something other than a PDF. It may want you to log in.")
+            raise PdfError(Message("The site sent something other than a PDF. It may want you to log in."))
         try:
             self._document = pdfium.PdfDocument(data)
         except pdfium.PdfiumError as error:
             is_locked = error.err_code == raw.FPDF_ERR_PASSWORD
-            raise PdfError("It has a password." if is_locked else "The file is damaged.") from None
+            raise PdfError(
+                Message("It has a password.") if is_locked else Message("The file is damaged.")
+            ) from None
         self.pages: int = len(self._document)
 
     def close(self) -> None:
@@ -45,7 +48,9 @@ class Pdf:
 
     def bookmarks(self) -> Iterator[tuple[int, str, int]]:
         """The depth, title and page number of each bookmark of the first two levels."""
-        for bookmark in islice(self._document.get_toc(max_depth=2), MOST_BOOKMARKS):
+        # The library would log each subtree that its own `max_depth` left out.
+        found = islice(self._document.get_toc(max_depth=100), 100 * MOST_BOOKMARKS)
+        for bookmark in islice((each for each in found if each.level < 2), MOST_BOOKMARKS):
             destination = bookmark.get_dest()
             if destination and (index := destination.get_index()) is not None:
                 yield bookmark.level, _printable(bookmark.get_title())[:200], index + 1
@@ -72,7 +77,7 @@ class Pdf:
         try:
             page = self._document[number - 1]
         except pdfium.PdfiumError:
-            raise PdfError("That page is damaged.") from None
+            raise PdfError(Message("That page is damaged.")) from None
         across, down = page.get_size()
         picture: Image.Image = page.render(min(width / across, 3 * width / down)).to_pil().convert("RGB")
         return picture

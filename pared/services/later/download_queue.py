@@ -24,6 +24,7 @@ from pared.services.later.fetching import (
 )
 from pared.services.later.store import Item, LimitError, State
 from pared.services.later.visits import Visit
+from pared_i18n.messages import Message
 
 SPARE_BYTES = 1_000_000_000
 """What queued downloads leave free on the disk."""
@@ -56,7 +57,9 @@ class DownloadQueue:
         promised = sum(item.size - self.received(item) for item in queued if item.state == State.WAITING)
         room = shutil.disk_usage(self._proxy.data_dir).free - SPARE_BYTES - promised
         if file.size > room:
-            raise LimitError(f"The proxy's disk has room for only {format_size(max(0, room))} more.")
+            raise LimitError(
+                Message("The proxy's disk has room for only %(size)s more.", size=format_size(max(0, room)))
+            )
 
     async def delete_unlisted(self) -> None:
         """Deletes the files of downloads that failed, or were removed or erased."""
@@ -87,28 +90,32 @@ class DownloadQueue:
             if offset and response.status in (206, 416):
                 if not _continues(item, response, offset):
                     await self._proxy.database.run(store.change, item.id, validator="")
-                    raise TryAgainError("The file has changed, so it will be fetched anew.")
+                    raise TryAgainError(Message("The file has changed, so it will be fetched anew."))
             else:
                 offset = 0
                 await self._begin(item, response)
             if await self._write(item, response, offset):
-                await self._proxy.database.run(store.end, item.id, State.READY, note="")
+                await self._proxy.database.run(store.end, item.id, State.READY, note=None)
 
     async def _begin(self, item: Item, response: Response) -> None:
         if response.status != 200:
             raise refusal(response.status)
         size = whole_size(response)
         if response.content.media_type == HTML and item.media_type != HTML:
-            raise GiveUpError("The site sent a page in place of the file. Your login may have ended.")
+            raise GiveUpError(
+                Message("The site sent a page in place of the file. Your login may have ended.")
+            )
         if size is None or not item.size / GROWTH <= size <= item.size * GROWTH:
-            raise GiveUpError("The site now sends a file of another size.")
+            raise GiveUpError(Message("The site now sends a file of another size."))
         if item.restarts >= MOST_RESTARTS:
-            raise GiveUpError(f"It broke off {MOST_RESTARTS} times, and the site cannot resume it.")
+            raise GiveUpError(Message("It broke off too often, and the site cannot resume it."))
         # The old bytes go first, so that the new validator never describes them.
         await asyncio.to_thread(self.path(item).unlink, missing_ok=True)
         item.size, item.validator = size, _validator(response)
         changes = {"size": size, "validator": item.validator, "coding": response.content.coding}
-        await self._proxy.database.run(store.change, item.id, restarts=item.restarts + 1, note="", **changes)
+        await self._proxy.database.run(
+            store.change, item.id, restarts=item.restarts + 1, note=None, **changes
+        )
 
     async def _write(self, item: Item, response: Response, offset: int) -> bool:
         """Whether the file is now whole."""
@@ -119,14 +126,14 @@ class DownloadQueue:
             async for piece in response.pieces():
                 offset += len(piece)
                 if offset > item.size:
-                    raise GiveUpError("The site sent more than it had announced.")
+                    raise GiveUpError(Message("The site sent more than it had announced."))
                 await asyncio.to_thread(file.write, piece)
                 governor.attribute(item.payer, traffic_kinds.Kind.DOWNLOADS, site, len(piece))
                 await governor.pace(item.payer, len(piece))
                 if not governor.is_unbilled and offset < item.size:
                     return False
             if offset < item.size:
-                raise TryAgainError("It broke off.")
+                raise TryAgainError(Message("It broke off."))
             await asyncio.to_thread(file.flush)
             await asyncio.to_thread(os.fsync, file.fileno())
         return True

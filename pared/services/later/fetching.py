@@ -14,6 +14,7 @@ from pared.pipeline.fetcher import Fetcher
 from pared.pipeline.messages import Request, Response
 from pared.services.later.visits import CREDENTIALS, Order, Visit
 from pared.users.open_pages import origin_of
+from pared_i18n.messages import Message
 
 MOST_REDIRECTS = 20
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -42,7 +43,7 @@ def is_outage(failure: str) -> bool:
 
 def refusal(status: int) -> Exception:
     kind = TryAgainError if status in _BUSY else GiveUpError
-    return kind(f"The site answered with error {status}.")
+    return kind(Message("The site answered with error %(status)s.", status=status))
 
 
 def plain_headers(visit: Visit) -> dict[str, str]:
@@ -61,7 +62,7 @@ async def following(fetcher: Fetcher, request: Request, order: Order) -> AsyncIt
     jar = httpx.Cookies()
     for _ in range(MOST_REDIRECTS):
         if not request.url.startswith(("http://", "https://")):
-            raise GiveUpError("The site redirects to something that is not on the web.")
+            raise GiveUpError(Message("The site redirects to something that is not on the web."))
         hop, headers = httpx.Request("GET", request.url), dict(request.headers)
         jar.set_cookie_header(hop)
         headers |= known.get(origin_of(request.url), {})
@@ -73,7 +74,7 @@ async def following(fetcher: Fetcher, request: Request, order: Order) -> AsyncIt
                 return
         jar.extract_cookies(httpx.Response(response.status, headers=encoded(response.fields), request=hop))
         request = replace(request, url=Visit.of(resolve(request.url, response.headers["location"]), {}).url)
-    raise GiveUpError("The site redirects without end.")
+    raise GiveUpError(Message("The site redirects without end."))
 
 
 def _with_cookies(sent: str, fresh: str) -> str:

@@ -24,6 +24,7 @@ from pared.services.later import packing, store
 from pared.services.later.fetching import GiveUpError, following, plain_headers, refusal
 from pared.services.later.store import Item, State
 from pared.users.open_pages import origin_of
+from pared_i18n.messages import Message, format_day
 
 LARGEST, LARGEST_AUTOMATIC_FILE = 10_000_000, 1_000_000
 MOST_PICTURES, PICTURE_BYTES, LARGEST_PICTURE = 100, 5_000_000, 1_000_000
@@ -34,8 +35,8 @@ SECONDS, PICTURES_SECONDS = 180, 300
 _PICTURE_TYPE = re.compile(r"image/[\w.+-]+", re.ASCII)
 _BAR = (
     '<div style="all:initial;display:block;position:relative;z-index:2147483647;flex:none;grid-column:1/-1;'
-    'padding:10px;background:#eee;color:#000;font:14px/1.5 sans-serif;overflow-wrap:anywhere">'
-    'Kept by pared on {day}, from <a href="{url}" style="all:revert;color:#04c">{host}</a></div>'
+    'padding:10px;background:#eee;color:#000;font:14px/1.5 sans-serif;overflow-wrap:anywhere;direction:{}">'
+    '{} <a href="{}" style="all:revert;color:#04c">{}</a></div>'
 )
 
 
@@ -56,14 +57,12 @@ class PageKeeper:
             try:
                 got = await _whole(got, limit)
             except TooLargeError:
-                raise GiveUpError(
-                    f"It is larger than {format_size(limit)}. Open it to download it."
-                ) from None
+                raise _too_large(limit) from None
         self._count(item, traffic_kinds.Kind.PAGES if is_page else traffic_kinds.Kind.DOWNLOADS, got)
         if is_page:
             title, body, note = await self._with_pictures(item, replace(request, url=url), got)
         else:
-            title, body, note = file_of(url, got.headers).name, await self._decoded(item, got), ""
+            title, body, note = file_of(url, got.headers).name, await self._decoded(item, got), None
         about = {"title": title, "note": note, "media_type": body.media_type, "coding": body.coding}
         await self._proxy.database.run(
             store.end, item.id, State.READY, body.data, size=len(body.data), **about
@@ -81,6 +80,7 @@ class PageKeeper:
             settings,
             view=View.PAGE,
             split=0,
+            language=preferences.language.for_browser(order.visit.headers.get("accept-language", "")),
             width=order.width,
             density=order.density,
             switched_on=settings.switched_on | {"scripts", "media", "pictures"},
@@ -90,21 +90,27 @@ class PageKeeper:
     async def _decoded(self, item: Item, got: Response) -> Body:
         plain = await self._proxy.pipeline.pages.run(packing.unpacked, got.content, user=item.payer)
         if len(plain) > LARGEST:
-            raise GiveUpError(f"It is larger than {format_size(LARGEST)}. Open it to download it.")
+            raise _too_large(LARGEST)
         return Body(plain, got.content.media_type)
 
-    async def _with_pictures(self, item: Item, request: Request, got: Response) -> tuple[str, Body, str]:
+    async def _with_pictures(
+        self, item: Item, request: Request, got: Response
+    ) -> tuple[str, Body, Message | None]:
         """The page's title, its file, and a note on what it lacks."""
         workers, about = self._proxy.pipeline.pages, (got.content, request.url, request.settings)
         wanted = await workers.run(packing.pictures_in, *about, user=item.payer)
         pictures = await self._pictures(item, request, got, wanted[:MOST_PICTURES])
-        today = date.today()
+        settings, today = request.settings, date.today()
+        words = settings.say(
+            Message("Kept by pared on %(day)s %(year)s.", day=format_day(today), year=today.year)
+        )
         bar = _BAR.format(
-            day=f"{today.day} {today:%B %Y}", url=escape(request.url), host=escape(host_of(request.url))
+            settings.language.direction, *map(escape, (words, request.url, host_of(request.url)))
         )
         title, body = await workers.run(packing.packed, *about, pictures, bar, PICTURE_BYTES, user=item.payer)
         missing = len(wanted) - len(pictures)
-        return title, body, f"{missing} of {len(wanted)} pictures are missing." if missing else ""
+        note = Message("Missing pictures: %(missing)s of %(all)s.", missing=missing, all=len(wanted))
+        return title, body, note if missing else None
 
     async def _pictures(self, item: Item, page: Request, got: Response, urls: list[str]) -> dict[str, Body]:
         found: dict[str, Body] = {}
@@ -137,6 +143,12 @@ class PageKeeper:
         size = size if governor.policy.side is Side.ORIGIN else 0
         governor.attribute(item.payer, kind, site_of(host_of(item.url)), size)
         return size
+
+
+def _too_large(limit: int) -> GiveUpError:
+    return GiveUpError(
+        Message("It is larger than %(size)s. Open it to download it.", size=format_size(limit))
+    )
 
 
 def _picture_request(page: Request, got: Response, url: str) -> Request:

@@ -5,7 +5,9 @@ import gzip
 import hmac
 import re
 import time
-from datetime import datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
 from typing import Annotated
 from urllib.parse import quote
 
@@ -26,7 +28,7 @@ from pared.http.codings import accepted
 from pared.pipeline.work import RASTER_PICTURES
 from pared.portal.components import Components
 from pared.portal.download_question import when
-from pared.portal.gateway.routes import typed_url
+from pared.portal.form_faults import FormError
 from pared.portal.gateway.sanitizing import DOWNLOAD
 from pared.portal.web import (
     CHANGES,
@@ -34,16 +36,17 @@ from pared.portal.web import (
     CurrentClient,
     Owner,
     RunningProxy,
-    as_http_error,
     caller_of,
     foreign,
-    render,
+    render_translated,
 )
 from pared.services.later import store
 from pared.services.later.download_queue import DownloadQueue
 from pared.services.later.proofs import KEEP, keeping_proof
 from pared.services.later.store import Item, Kind, LimitError, State
 from pared.services.later.visits import Offer, Offers, Order, Visit
+from pared.users.typed_urls import typed_url
+from pared_i18n.messages import Message, format_day
 
 router = APIRouter(prefix="/later", include_in_schema=False)
 
@@ -70,7 +73,7 @@ async def listing(
     is_rationed = governor.access(caller.user) is not Access.ALL
     is_fresh = any(each.kind == Kind.PAGE and each.state == State.WAITING and not each.note for each in items)
     is_beyond = governor.policy.side is Side.CLIENT
-    response = render(
+    response = render_translated(
         request,
         "later/list.html",
         pages=[item for item in items if item.kind == Kind.PAGE],
@@ -81,7 +84,7 @@ async def listing(
         is_beyond=is_beyond,
         text_saves=is_beyond or proxy.link is not None,
         host_of=host_of,
-        day=lambda moment: f"{datetime.fromtimestamp(moment):%d %b %H:%M}".lstrip("0"),
+        day=lambda moment: format_day(date.fromtimestamp(moment)),
     )
     if is_fresh and not is_rationed:
         response.headers["refresh"] = "4"
@@ -91,7 +94,9 @@ async def listing(
 @router.get("/keep")
 async def confirm_address(request: Request, url: str = "") -> Response:
     """The gateway's pages link here, since their sandbox can send no token."""
-    return render(request, "later/keep.html", url=_address(url), action="/later/keep", has_cookies=False)
+    return render_translated(
+        request, "later/keep.html", url=_address(url), action="/later/keep", has_cookies=False
+    )
 
 
 @router.post("/keep", dependencies=CHANGES)
@@ -128,7 +133,7 @@ async def show_offer(
     expected = keeping_proof(proxy.secret, owner, host_of(url))
     if not offer.file and hmac.compare_digest(proof.encode(), expected.encode()):
         return await _add(proxy, owner, offer)
-    return render(
+    return render_translated(
         request,
         "later/queue.html" if offer.file else "later/keep.html",
         url=url,
@@ -146,7 +151,7 @@ async def take_offer(
 ) -> Response:
     offer = _offer(proxy, key, caller.user)
     if offer.file:
-        with as_http_error(507, LimitError):
+        with _within_limits():
             queue.check_room(offer.file, await proxy.database.run(store.downloads))
     return await _add(proxy, owner, offer)
 
@@ -163,7 +168,7 @@ async def open_item(
 ) -> Response:
     found = await proxy.database.run(store.ready, owner, item_id)
     if found is None or (found[1] is None and not queue.path(found[0]).exists()):
-        raise HTTPException(404, "You have no such page or file. It may have been removed.")
+        raise HTTPException(404, Message("You have no such page or file. It may have been removed."))
     item, content = found
     # A stated coding also keeps the portal from compressing a large file, which could then not resume.
     headers = {"content-security-policy": SANDBOX, "content-encoding": item.coding or "identity"}
@@ -207,21 +212,29 @@ async def _without_cookies(request: Request, proxy: Components, url: str) -> Off
 
 
 async def _add(proxy: Components, owner: str, offer: Offer, due: float = 0) -> Response:
-    with as_http_error(422, LimitError):
+    with _within_limits():
         await proxy.database.run(store.add, owner, offer, due=due)
     return RedirectResponse("/later", 303)
+
+
+@contextmanager
+def _within_limits() -> Iterator[None]:
+    try:
+        yield
+    except LimitError as error:
+        raise HTTPException(422, error.args[0]) from None
 
 
 def _offer(proxy: Components, key: str, user: str) -> Offer:
     if offer := Offers(proxy.ttl_store).find(key, user):
         return offer
-    raise HTTPException(404, "This offer has expired. Open the page or the download again.")
+    raise HTTPException(404, Message("This offer has expired. Open the page or the download again."))
 
 
 def _address(typed: str) -> str:
     if url := typed_url(typed):
         return split_action(url.partition("#")[0])[1]
-    raise HTTPException(422, "That is not a web address. Type one such as example.org/page.")
+    raise FormError({"url": Message("That is not a web address. Type one such as example.org/page.")})
 
 
 def _unbilled(proxy: Components) -> str:

@@ -18,6 +18,7 @@ from pared.services.later.download_queue import DownloadQueue
 from pared.services.later.fetching import GiveUpError, TryAgainError, explain, is_outage
 from pared.services.later.page_keeper import PageKeeper
 from pared.services.later.store import Item, Kind, State
+from pared_i18n.messages import Message, joined
 
 POLL_SECONDS, EXPIRY_SECONDS = 2, 3600
 FIRST_DELAY = 5
@@ -102,20 +103,20 @@ class Runner:
                     await self._proxy.database.run(store.end, item.id, State.FAILED, note=note)
 
 
-def _explained(error: Exception) -> tuple[str, bool]:
+def _explained(error: Exception) -> tuple[Message, bool]:
     """A sentence for the user, and whether a later try may succeed."""
     if isinstance(error, GiveUpError | TryAgainError):
-        return str(error), isinstance(error, TryAgainError)
+        return error.args[0], isinstance(error, TryAgainError)
     if isinstance(error, BusyError | SQLAlchemyError):
-        return "The proxy was busy.", True
+        return Message("The proxy was busy."), True
     if isinstance(error, WorkError):
-        return "The page could not be made safe to keep.", False
+        return Message("The page could not be made safe to keep."), False
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "The proxy's disk is full.", False
+        return Message("The proxy's disk is full."), False
     if isinstance(error, FETCH_ERRORS):
         failure = describe_failure(error)
-        return f"{explain(failure).title}.", is_outage(failure)
+        return joined(explain(failure).title, "."), is_outage(failure)
     if not isinstance(error, ValueError):
         log.error("fetching for later failed: %s", type(error).__name__)
         log.debug("in detail", exc_info=error)
-    return "It could not be fetched.", False
+    return Message("It could not be fetched."), False

@@ -4,6 +4,7 @@ A page's content is in the database. A download's is a file, which `runner` dele
 An item's request, with any cookies, is stored only while the item waits.
 """
 
+import json
 import secrets
 import time
 from collections.abc import Collection
@@ -11,13 +12,28 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Text, and_, delete, func, or_, select, update
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Dialect,
+    Double,
+    ForeignKey,
+    Text,
+    TypeDecorator,
+    and_,
+    delete,
+    func,
+    or_,
+    select,
+    update,
+)
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from monitor.units import format_size
 from pared.services.later.visits import LONGEST_URL, Offer, Order
 from pared.storage import retention
 from pared.storage.database import Base
+from pared_i18n.messages import Message
 
 DAY = 86_400
 MOST_PAGES, PAGE_BYTES, ALL_PAGE_BYTES = 500, 200_000_000, 2_000_000_000
@@ -47,6 +63,31 @@ class LimitError(ValueError):
     """The message is a sentence for the user."""
 
 
+class _StoredMessage(TypeDecorator[Message]):
+    """A message with its template, so that it can be shown in any language. None is stored as empty text."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Message | None, dialect: Dialect) -> str:
+        return json.dumps(_flattened(value)) if value else ""
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Message | None:
+        return _restored(json.loads(value)) if value else None
+
+
+def _flattened(value: Any) -> Any:
+    if not isinstance(value, Message):
+        return value
+    return [value.template, {name: _flattened(each) for name, each in value.values.items()}]
+
+
+def _restored(value: Any) -> Any:
+    if not isinstance(value, list):
+        return value
+    return Message(value[0], **{name: _restored(each) for name, each in value[1].items()})
+
+
 class Item(Base):
     __tablename__ = "later_items"
 
@@ -58,7 +99,7 @@ class Item(Base):
     state: Mapped[str] = mapped_column(index=True, default=State.WAITING.value)
     url: Mapped[str] = mapped_column(Text)
     title: Mapped[str] = mapped_column(Text, default="")
-    note: Mapped[str] = mapped_column(Text, default="")
+    note: Mapped[Message | None] = mapped_column(_StoredMessage, nullable=False, default=None)
     media_type: Mapped[str] = mapped_column(default="")
     coding: Mapped[str] = mapped_column(default="")
     size: Mapped[int] = mapped_column(BigInteger, default=0)
@@ -90,7 +131,7 @@ def add(session: Session, owner: str, offer: Offer, *, automatic: bool = False, 
     """An address that already waits is not added twice. Raises `LimitError`."""
     url, file = offer.order.visit.url, offer.file
     if len(url) > LONGEST_URL:
-        raise LimitError(f"An address may have at most {LONGEST_URL:,} characters.")
+        raise LimitError(Message("That address is too long."))
     kind = (Kind.DOWNLOAD if file else Kind.PAGE).value
     same = Item.owner == owner, Item.url == url, Item.kind == kind
     session.execute(delete(Item).where(*same, Item.state == State.FAILED))
@@ -109,16 +150,16 @@ def add(session: Session, owner: str, offer: Offer, *, automatic: bool = False, 
 def _check_limits(session: Session, offer: Offer, kind: str, automatic: bool) -> None:
     own = Item.payer == offer.user, Item.kind == kind
     count, size = _totals(session, *own)
-    if offer.file and (count >= MOST_DOWNLOADS or size + offer.file.size > DOWNLOAD_BYTES):
-        most = f"{MOST_DOWNLOADS} downloads of {format_size(DOWNLOAD_BYTES)}"
-        raise LimitError(f"A login or an address may have {most} in all. Remove one first.")
-    if not offer.file and (count >= MOST_PAGES or size >= PAGE_BYTES):
-        most = f"{MOST_PAGES} pages of {format_size(PAGE_BYTES)}"
-        raise LimitError(f"A login or an address may keep {most} in all. Remove one first.")
+    most, room = (MOST_DOWNLOADS, DOWNLOAD_BYTES) if offer.file else (MOST_PAGES, PAGE_BYTES)
+    if count >= most or size + (offer.file.size if offer.file else 0) > room:
+        limit = {"most": most, "size": format_size(room)}
+        raise LimitError(
+            Message("The limit is %(most)s of these, and %(size)s in all. Remove one first.", **limit)
+        )
     if not offer.file and _totals(session, Item.kind == kind)[1] >= ALL_PAGE_BYTES:
-        raise LimitError("The proxy's room for kept pages is full. Remove some of yours first.")
+        raise LimitError(Message("The proxy's room for kept pages is full. Remove some of yours first."))
     if automatic and _totals(session, *own, Item.is_automatic, _waits())[0] >= MOST_AUTOMATIC:
-        raise LimitError(f"{MOST_AUTOMATIC} pages already wait for you.")
+        raise LimitError(Message("Too many pages already wait for you."))
 
 
 def _totals(session: Session, *conditions: Any) -> tuple[int, int]:

@@ -40,7 +40,7 @@ def test_a_page_is_kept_with_its_pictures_for_its_owner_alone(pair):
         listing = [listed(browser, words) for words in (">Herons</a>", ">t.csv</a>", "error 404")][-1]
         assert [site.asked(each)[0].headers["cookie"] for each in (url, picture)] == ["session=1"] * 2
         assert "cookie" not in other.seen[0].headers
-    assert "1 of 3 pictures are missing" in listing.text
+    assert "Missing pictures: 1 of 3" in listing.text
     kept, cost = pair.cost(lambda: browser.get(link(listing, "Herons")))
     assert cost < 200 and kept.headers["content-security-policy"].startswith("sandbox allow-downloads;")
     assert kept.text.count("data:image/webp;base64") == 2 and "Lost" in kept.text

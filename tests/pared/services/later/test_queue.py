@@ -58,7 +58,7 @@ def test_a_queue_waits_for_the_unbilled_hours_survives_a_restart_and_resumes(tmp
     with router(tmp_path, 2) as proxy:
         browser = browser_of(proxy)
         browser.cookies.set("session", "secret", "127.0.0.1")
-        assert "in 2 hours" in queue(browser, origin.add(start)).text
+        assert "in 2 h." in queue(browser, origin.add(start)).text
         queue(browser, private)
         exported = browser.get(f"{PORTAL}/preferences/export")
         assert "maps.zip" in exported.text and "secret" not in exported.text
@@ -103,7 +103,7 @@ def test_limits_hold_for_an_address_whatever_its_cookie(tmp_path):
         database.call(store.add, f"device:{number}", offer)
 
     database = Database.in_folder(tmp_path)
-    with pytest.raises(store.LimitError, match="20 downloads of 50 GB"):
+    with pytest.raises(store.LimitError, match="20 of these, and 50 GB"):
         add(0, store.DOWNLOAD_BYTES + 1)
     for number in [0, *range(store.MOST_DOWNLOADS)]:
         add(number, 1)
@@ -121,7 +121,7 @@ def test_beyond_the_link_the_device_waits_for_the_unbilled_hours(server, origin)
             "not enough" in question.text and not link(question, "Download") and not link(question, "Queue")
         )
         waiting = browser.get(link(question, "Wait for the unbilled hours"))
-        assert waiting.headers["refresh"] == "900" and "in 2 hours" in waiting.text
+        assert waiting.headers["refresh"] == "900" and "in 2 h." in waiting.text
         operator.patch("/api/admin/limits", json={"unbilled_hours": hours(-1)})
         assert browser.get(waiting.url).headers["refresh"] == f"0; url={url}?pared-action=download"
         assert browser.get(url).content == FILE
