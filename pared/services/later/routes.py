@@ -86,8 +86,8 @@ async def listing(
         host_of=host_of,
         day=lambda moment: format_day(date.fromtimestamp(moment)),
     )
-    if is_fresh and not is_rationed:
-        response.headers["refresh"] = "4"
+    if is_fresh and not is_rationed and "added" in request.query_params:
+        response.headers["refresh"] = "4; url=/later"  # Only once, since it clears what is being typed.
     return response
 
 
@@ -214,7 +214,7 @@ async def _without_cookies(request: Request, proxy: Components, url: str) -> Off
 async def _add(proxy: Components, owner: str, offer: Offer, due: float = 0) -> Response:
     with _within_limits():
         await proxy.database.run(store.add, owner, offer, due=due)
-    return RedirectResponse("/later", 303)
+    return RedirectResponse("/later?added", 303)
 
 
 @contextmanager
