@@ -129,7 +129,9 @@ class Pipeline:
             return await self._page(request, original, private)
         if work is Work.PDF:
             webp = "image/webp" in codings.accepted(request.headers.get("accept", ""))
-            return await run(self.others, rewrite_pdf, body, request.url, settings.part, webp)
+            return await run(
+                self.others, rewrite_pdf, body, request.url, settings.part, webp, settings.language
+            )
         if work is Work.FONT:
             is_packed = request.glyphs is None and (bool(body.coding) or body.data.startswith(b"wOF"))
             return await run(self.others, tasks.rewrite_font, body, request.glyphs, skippable=is_packed)
