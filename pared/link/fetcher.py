@@ -27,6 +27,7 @@ from pared.link.reuse import varied
 from pared.net.client import FETCH_ERRORS, LinkDownError, LinkRefusedError, describe_failure
 from pared.net.destinations import RefusedError
 from pared.pipeline.caching.exchange import Exchange, HttpCache, is_outage
+from pared.pipeline.caching.recording import SHOWN
 from pared.pipeline.fetcher import Content, Fetcher
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.variants import variant_of
@@ -55,7 +56,7 @@ class _Arrived:
 class LinkFetcher:
     def __init__(self, near_end: NearEnd, cache: NearCache, direct: Fetcher) -> None:
         self._near_end, self._cache, self._direct = near_end, cache, direct
-        self._downloads = HttpCache(cache.origins, self._fetch, _is_download)
+        self._http_cache = HttpCache(cache.origins, self._fetch, _is_for_http_cache)
         self._salt = secrets.token_bytes(16)
         self._ahead: TTLCache[tuple[str, str], asyncio.Task[_Arrived | None]] = TTLCache(5000, AHEAD_SECONDS)
         self._unused: TTLCache[str, int] = TTLCache(20_000, 3600)
@@ -67,7 +68,7 @@ class LinkFetcher:
         send = partial(self._fetch, content=content)
         if request.in_portal or (content and request.method == "GET"):
             return send(request)
-        return self._downloads.fetch(request, send, owner=request.user)
+        return self._http_cache.fetch(request, send, owner=request.user)
 
     async def offline(self, request: Request) -> Response | None:
         """What can be given without the link: a fresh response, or a stale one with its date."""
@@ -75,7 +76,7 @@ class LinkFetcher:
             return None
         return (
             (await self._cache.find(request))[0]
-            or await Exchange(self._downloads, request, request.user).offline()
+            or await Exchange(self._http_cache, request, request.user).offline()
             or await self._cache.stand_in(request)
         )
 
@@ -223,7 +224,9 @@ class LinkFetcher:
         self._near_end.count(stream, request.user)
         return stream
 
-    async def _receive(self, stream: Stream, request: Request, fields: Fields, head: Head) -> Response:
+    async def _receive(
+        self, stream: Stream, request: Request, fields: Fields, head: Head, *, is_ahead: bool = False
+    ) -> Response:
         packing = head.packing
         assert packing
         try:
@@ -236,8 +239,11 @@ class LinkFetcher:
                 data = await self._body(again, replace(packing, sent=whole.sent if whole else 0, bases=()))
             except deltas.MismatchError:
                 raise FarEndError("it did not cross the link whole") from None
-        await self._cache.keep(request, fields, head, data)
-        return replace(head.response, body=data, crossed=packing.sent)
+        response = replace(head.response, body=data, crossed=packing.sent)
+        self._cache.hold(packing.digest, data)
+        if is_ahead or not _is_for_http_cache(request, response):
+            await self._cache.keep(request, fields, head, data)
+        return response
 
     async def _body(self, stream: Stream, packing: Packing) -> bytes:
         """Raises `MismatchError` unless the result has the digest that the far end gave."""
@@ -289,7 +295,7 @@ class LinkFetcher:
             status.bytes_ahead_unused += head.packing.sent
             self._unused[request.url] = head.packing.sent
             fields = tuple(each for each in fields if each[0] != "~cookie")
-            return _Arrived(head, request, await self._receive(stream, request, fields, head))
+            return _Arrived(head, request, await self._receive(stream, request, fields, head, is_ahead=True))
         except OSError:
             return None
 
@@ -354,11 +360,13 @@ class _Closing:
             self.stream.close()
 
 
-def _is_download(request: Request, response: Response) -> bool:
-    """Whether it is the origin's own bytes, and `NearCache` lacks it because it did not cross whole."""
+def _is_for_http_cache(request: Request, response: Response) -> bool:
+    """Whether it is the origin's own bytes. A page's parts that cross whole are left to `NearCache`."""
     is_whole = response.crossed is not None and response.status != 206
-    is_original = response.original_size is None and not work_for(request, response.status, response.headers)
-    return is_original and not is_whole
+    if response.original_size is not None or (is_whole and request.type in SHOWN):
+        return False
+    length = {"content-length": str(len(response.body))} if response.crossed is not None else {}
+    return work_for(request, response.status, response.headers | length) is None
 
 
 async def _nothing() -> Response | None:

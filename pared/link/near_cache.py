@@ -1,7 +1,7 @@
 """What the near end holds of responses that crossed whole: bodies by their hash, and heads by their address.
 
-These have been through the far end's pipeline, so each is kept with its variant, and with what the far end
-said that its origin allows. What streams across, or comes in ranges, is left to the `HttpCache` before this.
+These are pages, their parts, and whatever else the far end's pipeline worked on. So each is kept with its
+variant, and with what the far end said that its origin allows. All else is left to an `HttpCache`.
 """
 
 import asyncio
@@ -82,7 +82,6 @@ class NearCache:
         """`fields` are the head as it crossed."""
         assert head.packing
         digest, keeping, response = head.packing.digest, head.keeping, head.response
-        self.hold(digest, data)
         is_news = response.status not in (206, 304) and cache_rules.STORED_AT not in response.headers
         if request.method != "GET" or request.in_portal or not is_news or response.status >= 500:
             return

@@ -153,6 +153,15 @@ def test_a_download_with_a_cookie_is_kept_for_its_user_alone(client, origin):
     assert file.sent == 2 * SIZE
 
 
+def test_a_stored_download_that_is_given_up_leaves_its_http2_connection_usable(pared, tls_origin):
+    file, client = File(tls_origin, size=8_000_000), pared.client(headers=PROGRAM, http2=True)
+    assert client.get(file.url).content == file.data
+    with client.stream("GET", file.url) as begun:
+        assert begun.http_version == "HTTP/2" and file.data.startswith(next(begun.iter_raw()))
+    assert client.get(file.url, headers={"range": "bytes=-9"}).content == file.data[-9:]
+    assert len(file.requests) == 1
+
+
 def test_workers_share_one_fetch_and_fetch_again_only_what_was_evicted(tmp_path, origin):
     file, small, together = File(origin), File(origin, size=50_000), threading.Barrier(8)
 

@@ -36,7 +36,7 @@ class Site:
 
 @pytest.fixture(scope="module")
 def pair(tmp_path_factory):
-    with Pair(tmp_path_factory.mktemp("pair")) as running:
+    with Pair(tmp_path_factory.mktemp("pair"), near=["--data-plan", "1GB"]) as running:
         yield running
 
 
@@ -86,6 +86,20 @@ def test_a_secure_site_whose_server_is_gone(pared, origin_ca, tmp_path):
     assert pared.client().get(site.picture, headers=PICTURE).status_code == 200
 
 
+def test_what_is_stored_is_given_when_the_plan_is_spent(pair, origin):
+    site, client, operator = Site(origin), pair.client(), pair.near.operator()
+    package = origin.add(bytes(2_000_000), "application/zip", cache_control="max-age=600")
+    for url in (site.url, package):
+        client.get(url, headers={"accept": "*/*"} if url == package else {})
+    operator.put("/api/admin/plan/used", json={"used": 10**9}).raise_for_status()
+    try:
+        assert NOTICE in client.get(site.url).text
+        assert client.get(package, headers={"accept": "*/*"}).content == bytes(2_000_000)
+        assert client.get(origin.add(PAGE)).is_error
+    finally:
+        operator.put("/api/admin/plan/used", json={"used": 0})
+
+
 def test_a_browser_shows_the_page_with_its_style_and_picture_when_the_link_is_down(pair, origin, chromium):
     """This comes last, since the link stays down."""
     site = Site(origin, set_cookie="session=1234567890; Path=/")
@@ -95,6 +109,7 @@ def test_a_browser_shows_the_page_with_its_style_and_picture_when_the_link_is_do
             page.goto(site.url, wait_until="networkidle")
         pair.cable.close()
         page.goto("about:blank")
+        context.new_cdp_session(page).send("Network.clearBrowserCache")
         page.goto(site.url)
         notice = page.get_by_text(NOTICE)
         assert (
