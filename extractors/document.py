@@ -59,6 +59,8 @@ class Sheet:
     """Each redirect, and then the sheet's own response."""
     personal: bool = False
     """Whether the browser may get another. It then stays linked, and only tells what the page hides."""
+    is_svg: bool = False
+    """Whether it is no stylesheet but a file of icons, which is fetched in the same way."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,8 @@ class Missing:
     sheets: list[str]
     layout: str = ""
     """Or once a browser has laid this markup out."""
+    optional: bool = False
+    """Whether the sheets are only read, so that they are worth no more than a short wait."""
 
 
 @dataclass
@@ -81,6 +85,8 @@ class Subresources:
     """Whether a browser has been asked for the `layout`."""
     lists_files: bool = False
     """Whether the caller wants to know which files the finished page loads."""
+    may_wait: bool = True
+    """Whether the rewrite may pause for `optional` sheets."""
 
 
 @dataclass(slots=True)
@@ -106,6 +112,8 @@ class Rewritten:
     preloads: Preloads = field(default_factory=Preloads)
     charset: str | None = "utf-8"
     """Of text. It is another, or undeclared, only for a page that keeps its scripts."""
+    spared: frozenset[str] = frozenset()
+    """The `short_key` of each font that the page does without, and that is refused."""
 
     def size_of(self, url: str) -> DisplaySize | None:
         return self.shown.get(short_key(url))

@@ -38,6 +38,8 @@ from pared.portal.pair_status import PairStatus
 from pared.services import registry
 from pared.storage import documents
 from pared.storage.cache import Cache
+from pared.storage.cache_keys import CacheKeys
+from pared.storage.claims import Claims
 from pared.storage.disk_cache import DiskBackend
 from pared.storage.ttl_store import SharedTtlStore
 from pared.users.accounts import Accounts
@@ -89,6 +91,7 @@ async def open_components(config: Config, group: ProcessGroup) -> AsyncIterator[
             cache = Cache(shared, size)
             pubsub = PubSub(group, shared.publish, cache, ttl_store, governor, pair_status)
             await start("redis", partial(shared.run, pubsub.receive_remote))
+        cache.claims, cache.keys = Claims(config.data_dir / "fetches.lock"), CacheKeys(database, ttl_store)
         try:
             controls = Controls(governor, database, config.ladder, config)
         except ValueError as error:

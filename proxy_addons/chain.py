@@ -29,8 +29,10 @@ from proxy_addons.origin_tls import OriginTls
 from proxy_addons.pdf_pages import PdfPages
 from proxy_addons.preferences import ReadPreferences
 from proxy_addons.rationing import Rationing
+from proxy_addons.saved_styles import PackPages, StylesCookie
 from proxy_addons.shrinking import Shrinking
 from proxy_addons.site_index import HistoryCookie, MapHistory
+from proxy_addons.stored_date import StoredDate
 from proxy_addons.tls import ClientTls
 from proxy_addons.to_portal import ToPortal
 from proxy_addons.tunnel_use import VideoClocks
@@ -45,13 +47,15 @@ def addons(
         parts.level, parts.ladder, parts.governor, parts.open_pages, parts.blocker, f"http://{HOST}/"
     )
     origin_tls = OriginTls(parts.route, parts.ttl_store, parts.client)
-    fetching: list[object] = [Linking(parts.fetcher, decider, parts.governor, origin_tls)]
+    rationing = Rationing(Admittance(parts.controls), VideoClocks())
+    fetching: list[object] = [Linking(parts.fetcher, decider, parts.governor, origin_tls, rationing.stops)]
     if parts.link is None:
         # The cache needs room in the budget, and keeps the original before it is changed.
         fetching = [
             BodyBudgeting(parts.budget),
-            Caching(parts.pipeline.origins),
+            Caching(parts.pipeline.origins, parts.fetcher, parts.governor, rationing.stops),
             Shrinking(parts.pipeline, decider),
+            PackPages(parts.pipeline.packer),
         ]
     return [
         # Admit. These fill `flow.sender`; nothing is looked up for a client that may not come in.
@@ -62,6 +66,7 @@ def addons(
         # Decide. All but the last restore the request that the origin is to get; after that it is fixed.
         Bridge(parts.interception, parts.ttl_store),
         HistoryCookie(parts.secret),
+        StylesCookie(),
         ReadAction(),
         GoingOn(parts),
         Deciding(decider, parts.screens),
@@ -81,9 +86,10 @@ def addons(
         DownloadQuestion(parts, queue),
         Keeping(parts),
         # The plan comes after the cache, whose answers may cost nothing.
-        Rationing(Admittance(parts.controls), VideoClocks()),
+        rationing,
         # Deliver. Each of these describes the body that those before it have settled on.
         MapHistory(parts.database, parts.secret),
+        StoredDate(parts.pipeline.pages),
         Validators(parts.ttl_store),
         Counting(parts.governor),
         Framing(parts.route),

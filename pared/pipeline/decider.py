@@ -12,6 +12,7 @@ from extractors.document import Rewritten, is_document, short_key
 from extractors.dom.addresses import INLINE, ORIGINAL, PICTURE, SCRIPTS, host_of
 from extractors.filters.ads.blocker import Blocker
 from extractors.levels import Ladder, Level
+from extractors.media.glyph_parts import glyphs_in
 from extractors.settings import Settings, View
 from monitor.governor import Governor
 from pared.http.bodies import content_type
@@ -93,7 +94,9 @@ class Decider:
         if is_old:
             headers = {**headers, "accept": likely_accept(url, headers)}
         kind = type_of_request(headers)
-        if part:
+        if glyphs := glyphs_in(part):
+            kind = ResourceType.FONT
+        elif part:
             kind = ResourceType.PICTURE if part == PICTURE else ResourceType.PAGE
             if part.startswith(INLINE):
                 headers = {**headers, "accept": "text/html,*/*;q=0.8"}
@@ -107,6 +110,10 @@ class Decider:
             choice, page = self._for_page(request, preferences, part), None
         else:
             choice, page = self._for_part(request, preferences, part)
+        if kind in DOCUMENTS:
+            choice = choice.changed(
+                language=preferences.language.for_browser(headers.get("accept-language", ""))
+            )
         settings, own = choice.settings, choice.own
         fitted = None if preferences.states_width or (page and not page.screen) else screen
         if fitted:
@@ -123,6 +130,8 @@ class Decider:
             request = replace(
                 request, has_page=True, shown=page.shown.get(short_key(url)), glyphs=page.glyphs
             )
+        if glyphs:
+            request = replace(request, glyphs=glyphs)
         return Decision(request, part, choice.reason, choice.exempt, page, fitted)
 
     def opened(self, decision: Decision, preferences: Preferences, response: Mapping[str, str]) -> None:
@@ -158,6 +167,7 @@ class Decider:
             page.shown,
             page.glyphs,
             screen=decision.screen,
+            spared=page.spared,
         )
         self.open_pages.begin(request.user, note, top=request.type is ResourceType.PAGE)
 

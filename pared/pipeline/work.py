@@ -53,11 +53,13 @@ def work_for(request: Request, status: int, response: Mapping[str, str]) -> Work
     if request.method == "HEAD" or (length or 0) > codings.LARGEST:
         return None
     if request.in_portal:
-        if status == 200 and wants_text(settings, media_type):
+        if status == 200 and wants_text(settings, media_type, length):
             return Work.PDF
-        is_page = media_type in (HTML, XHTML, "") and "location" not in response
-        return Work.PAGE if is_page else Work.PICTURE if media_type in RASTER_PICTURES else None
-    if status not in _PAGE_STATUSES or _is_off_limits(request.headers, response):
+        if media_type in (HTML, XHTML) or not (media_type or request.type is ResourceType.PICTURE):
+            return None if "location" in response else Work.PAGE
+        is_picture = media_type.startswith("image/") or request.type is ResourceType.PICTURE
+        return Work.PICTURE if is_picture else None
+    if status not in _PAGE_STATUSES or _is_off_limits(request, response):
         return None
     kind = resolved_type(request, response)
     if kind in DOCUMENTS and is_document(media_type) and _changes(media_type, settings):
@@ -86,10 +88,10 @@ def _changes(media_type: str, settings: Settings) -> bool:
     )
 
 
-def _is_off_limits(request: Mapping[str, str], response: Mapping[str, str]) -> bool:
+def _is_off_limits(request: Request, response: Mapping[str, str]) -> bool:
     return (
-        "no-transform" in directives(request)
-        or "no-transform" in directives(response)
+        "no-transform" in directives(request.headers)
+        or ("no-transform" in directives(response) and not request.settings.ignore_no_transform)
         or "pared-applied" in response
         or response.get("content-disposition", "").lstrip().lower().startswith("attachment")
         or response.get("content-encoding", "").strip().lower() not in codings.KNOWN
