@@ -1,20 +1,26 @@
 """Origins' responses by address: those that all users share, and those that are kept for one."""
 
+import asyncio
 import hashlib
 import json
+import zlib
 from dataclasses import replace
 from typing import Any
 
-from pared.http import cache_rules
+import brotli
+
+from pared.http import cache_rules, codings
 from pared.http.cache_rules import Headers
+from pared.http.fields import edited
 from pared.http.stored import Credentials, Stored
 from pared.storage.cache import Cache
-from pared.storage.large_bodies import BLOCK, LargeBody
+from pared.storage.large_bodies import BLOCK, GapError, LargeBody
 from pared.storage.partitions import Partition
 
 VARIANTS = 4
 LARGEST_INLINE = BLOCK
 """A body of up to this size is kept with its headers, in memory too."""
+LARGEST_WHOLE = 8_000_000
 
 
 class OriginCache:
@@ -61,11 +67,19 @@ class OriginCache:
         if self.cache.keys:
             await self.cache.keys.erase(user)
 
-    async def find(self, url: str, request: Headers, codings: frozenset[str]) -> Stored | None:
-        """For pared's own fetches: a whole shared response, fresh or not, in one of the content `codings`."""
+    async def find(self, url: str, request: Headers, accepted: frozenset[str]) -> Stored | None:
+        """For pared's own fetches: a whole shared response, fresh or not, in an `accepted` coding or none."""
         for stored in await self.variants(self.shared, url):
-            if stored.matches(request, codings) and stored.speaks_for(request):
-                return await self._with_body(stored) if stored.large else stored
+            if stored.matches(request, codings.KNOWN) and stored.speaks_for(request):
+                return await _whole(self.shared, stored, accepted)
+        return None
+
+    async def find_own(self, url: str, request: Headers, user: str) -> Stored | None:
+        """A fresh response that is kept for this user, whole and decoded."""
+        own = await Partition.of_user(self.cache, user)
+        for stored in await self.variants(own, url) if own else ():
+            if own and stored.matches(request, codings.KNOWN) and stored.is_fresh(request):
+                return await _whole(own, stored, frozenset())
         return None
 
     async def keep(self, url: str, request: Headers, status: int, headers: Headers, body: bytes) -> None:
@@ -75,16 +89,25 @@ class OriginCache:
             if stored.credentials is None:
                 await self.put(self.shared, url, replace(stored, length=len(body), body=body))
 
-    async def _with_body(self, stored: Stored) -> Stored | None:
-        large = LargeBody(self.shared, stored.large)
-        length = stored.length or await large.length()
-        if length is None or length > 32 * LARGEST_INLINE:
+
+async def _whole(partition: Partition, stored: Stored, accepted: frozenset[str]) -> Stored | None:
+    """None if its body has gaps, is too large to hold, or cannot be decoded."""
+    body, fields = stored.body, stored.fields
+    if stored.large:
+        large = LargeBody(partition, stored.large)
+        if (length := stored.length or await large.length()) is None or length > LARGEST_WHOLE:
             return None
         try:
             body = b"".join([piece async for piece in large.pieces(0, length, seconds=0)])
-        except OSError:
+        except GapError:
             return None
-        return replace(stored, large="", length=length, body=body)
+    if stored.coding and stored.coding not in accepted:
+        try:
+            body = await asyncio.to_thread(codings.decode, body, stored.coding)
+        except (ValueError, zlib.error, brotli.error, codings.zstd.ZstdError):
+            return None
+        fields = edited(fields, {"content-encoding"})
+    return replace(stored, fields=fields, large="", length=len(body), body=body)
 
 
 def key_of(url: str) -> str:
@@ -97,7 +120,7 @@ def _head(stored: Stored) -> list[object]:
 
 
 def _parsed(head: list[Any], body: bytes) -> Stored:
-    status, fields, own, received, varied, codings, sets_cookie, large, length = head
+    status, fields, own, received, varied, offered, sets_cookie, large, length = head
     credentials = Credentials.from_json(own)
     fields = tuple(map(tuple, fields))
-    return Stored(status, fields, received, varied, codings, credentials, sets_cookie, large, length, body)
+    return Stored(status, fields, received, varied, offered, credentials, sets_cookie, large, length, body)

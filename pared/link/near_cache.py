@@ -192,8 +192,6 @@ def suits(request: Request, head: Head, *, fetched_with: str | None = None) -> b
         for each in (request.headers.get("cookie", ""), fetched_with or "")
     )
     has_same_credentials = not cache_rules.has_credentials(others) and next(cookies) == next(cookies)
-    if response.is_refused_font:
-        return has_same_credentials or head.keeping.seconds > 0
     keeping, logins = head.keeping, {"cookie", "authorization"}
     is_marked = (
         keeping.scope is Scope.PUBLIC and keeping.seconds and cache_rules.is_marked_shared(response.headers)

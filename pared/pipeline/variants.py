@@ -5,6 +5,7 @@ from pared.http import cache_rules
 from pared.http.codings import accepted
 from pared.http.resource_types import DOCUMENTS, ResourceType
 from pared.pipeline.messages import Request
+from pared.pipeline.picture_options import picture_options
 from pared.pipeline.result_cache import fingerprint
 
 
@@ -15,13 +16,12 @@ def variant_of(request: Request) -> str:
         request.type,
         settings.level is Level.OFF,
         cache_rules.directives(headers).get("no-transform"),
+        settings.ignore_no_transform,
     ]
     if request.type in DOCUMENTS or settings.old:
         inputs += settings, request.unimposed
     if request.type is ResourceType.PICTURE or settings.old:
-        formats = accepted(headers.get("accept", "")) & {"image/avif", "image/webp"}
-        inputs += "pictures" in settings.filters, settings.width, settings.quality, settings.grey
-        inputs += settings.density, formats, request.shown, "referer" in headers, request.unimposed is None
+        inputs += "pictures" in settings.filters, picture_options(request), request.unimposed is None
     if request.type in (ResourceType.FONT, ResourceType.UNKNOWN):
         inputs += "fonts" in settings.filters, request.glyphs
     if request.type is ResourceType.UNKNOWN:
