@@ -1,7 +1,7 @@
 """Drives the cache's `Exchange` from mitmproxy's hooks. Its logic is in `pared/pipeline/caching/`."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from extractors.document import HTML
@@ -12,13 +12,14 @@ from pared.http.fields import FRAMING, stated_length
 from pared.http.notices import notice_of
 from pared.http.origin_cache import OriginCache
 from pared.net.client import FETCH_ERRORS, describe_failure
+from pared.pipeline.caching.copies import StoredPieces
 from pared.pipeline.caching.exchange import Exchange, HttpCache
 from pared.pipeline.fetcher import Fetcher
 from pared.pipeline.messages import Response
 from pared.pipeline.work import work_for
 from proxy_addons.engine.client import ClientConnection
 from proxy_addons.engine.streams import Piece
-from proxy_addons.fetched import give, has_room, onward
+from proxy_addons.fetched import give, has_room, onward, pace
 from proxy_addons.flow import Flow, drop_headers, fields_of
 
 PACED_PIECE = 16_000
@@ -31,13 +32,11 @@ class _Open:
     """What the cache has under way for one flow."""
 
     exchange: Exchange
-    pieces: AsyncGenerator[bytes] | None = None
+    pieces: StoredPieces | None = None
     """A stored body that streams."""
     reading: asyncio.Future[bytes | None] | None = None
     closing: asyncio.Future[None] | None = None
     unsent: bytes = b""
-    paced: int = 0
-    """How many of the bytes that were fetched to fill its gaps have been paced."""
 
     def close(self) -> None:
         self.exchange.close()
@@ -78,7 +77,7 @@ class Caching:
         if stored:
             await self._give(flow, state, stored)
             return
-        flow.delivery.is_cached = True
+        flow.delivery.is_cached, flow.delivery.has_stand_in = True, exchange.has_stand_in
         if exchange.conditions:
             drop_headers(flow.request.headers, _VALIDATING)
             flow.request.headers.update(exchange.conditions)
@@ -123,11 +122,7 @@ class Caching:
         is_counted = self._governor.policy.side is Side.CLIENT
         size = PACED_PIECE if is_counted and flow.delivery.paced else len(state.unsent)
         piece.data, state.unsent = state.unsent[:size], state.unsent[size:]
-        fetched = state.exchange.copy.fetched if state.exchange.copy else 0
-        piece.has_failed = fetched > state.paced and self._is_stopped(flow)
-        due, state.paced = len(piece.data) if is_counted else fetched - state.paced, fetched
-        if due and flow.delivery.paced:
-            await self._governor.pace(flow.sender.user, due, lambda: not flow.is_abandoned)
+        await pace(piece, state.pieces, self._governor)
 
     def flow_ended(self, flow: Flow) -> None:
         if state := flow.metadata.get(_OPEN):
@@ -152,7 +147,7 @@ class Caching:
             except (*FETCH_ERRORS, ValueError) as error:
                 flow.notify(notice_of(error), f"{flow.request.host}: {describe_failure(error)}")
                 return
-        if isinstance(stored.rest, AsyncGenerator):
+        if isinstance(stored.rest, StoredPieces):
             state.pieces = stored.rest
         give(flow, stored)
 

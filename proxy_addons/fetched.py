@@ -1,10 +1,13 @@
 """From a flow to a `Request` and back, for the addons that supply a response: the cache and the link."""
 
 import asyncio
+from collections.abc import AsyncIterator
 from dataclasses import replace
 
 from mitmproxy import http
 
+from monitor.governor import Governor, Side
+from pared.pipeline.caching.copies import StoredPieces
 from pared.pipeline.messages import Request, Response
 from proxy_addons.engine.streams import Piece
 from proxy_addons.flow import Flow, headers_of, plain_headers
@@ -40,3 +43,12 @@ async def has_room(piece: Piece) -> bool:
             return True
         await asyncio.sleep(POLL)
     return False
+
+
+async def pace(piece: Piece, body: AsyncIterator[bytes] | None, governor: Governor) -> None:
+    """Of a stored body, only what was fetched to fill its gaps has crossed on the origin's side."""
+    flow, size = piece.flow, len(piece.data)
+    if isinstance(body, StoredPieces) and governor.policy.side is Side.ORIGIN:
+        size, flow.delivery.crossed = body.copy.fetched - (flow.delivery.crossed or 0), body.copy.fetched
+    if size and flow.delivery.paced:
+        await governor.pace(flow.sender.user, size, lambda: not flow.is_abandoned)

@@ -15,7 +15,7 @@ from pared.pipeline.decider import Decider
 from pared.pipeline.fetcher import Content, Fetcher
 from pared.pipeline.messages import Request, Response
 from proxy_addons.engine.streams import Piece
-from proxy_addons.fetched import give, has_room, onward
+from proxy_addons.fetched import give, has_room, onward, pace
 from proxy_addons.flow import Flow, plain_headers
 from proxy_addons.origin_tls import OriginTls
 from proxy_addons.shrinking import is_paced, note_result
@@ -131,8 +131,7 @@ class Linking:
         if flow.delivery.answered or flow.sender.for_portal:
             return
         headers = plain_headers(flow.response.headers)
-        is_crossing = flow.response.raw_content is None and not flow.delivery.from_cache
-        flow.delivery.paced = is_crossing and is_paced(flow, headers)
+        flow.delivery.paced = flow.response.raw_content is None and is_paced(flow, headers)
         self.decider.opened(flow.decision, flow.sender.stored_preferences, headers)
 
     def response(self, flow: Flow) -> None:
@@ -142,15 +141,14 @@ class Linking:
             note_result(flow, self.decider, made)
 
     async def next_piece(self, piece: Piece) -> None:
-        flow, fetch = piece.flow, self._fetch_of(piece.flow, None)
+        fetch = self._fetch_of(piece.flow, None)
         if not await has_room(piece):
             return
         fetch.is_wanted.set()
         got = await fetch.next()
         piece.data, piece.is_last = got if isinstance(got, bytes) else b"", got is None
         piece.has_failed = isinstance(got, Exception)
-        if flow.delivery.paced:
-            await self.governor.pace(flow.sender.user, len(piece.data), lambda: not flow.is_abandoned)
+        await pace(piece, fetch.response.rest if fetch.response else None, self.governor)
 
     def flow_abandoned(self, flow: Flow) -> None:
         if fetch := flow.metadata.get(_FETCH):

@@ -1,6 +1,5 @@
 """Shows the date on a page that a cache, here or at the far end, has given because its origin is away."""
 
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -42,7 +41,7 @@ class StoredDate:
         coding = codings.best_coding(flow.sent_headers.get("accept-encoding", ""))
         with suppress(WorkError):
             page = await self.workers.run(
-                with_date, page, stored_at, time.time(), coding, user=flow.sender.user
+                with_date, page, stored_at, flow.language, coding, user=flow.sender.user
             )
         drop_headers(response.headers, _OF_THE_ORIGINAL)
         response.headers.update({"content-type": page.content_type, "cache-control": "no-store"})

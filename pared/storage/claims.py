@@ -26,8 +26,10 @@ class Claims:
         return True
 
     def is_taken(self, key: str) -> bool:
-        byte = _byte_of(key)
-        return byte in self._taken or not self._lock(byte, os.F_TEST)
+        return _byte_of(key) in self._taken or self.is_taken_elsewhere(key)
+
+    def is_taken_elsewhere(self, key: str) -> bool:
+        return not self._lock(_byte_of(key), os.F_TEST)
 
     def release(self, key: str) -> None:
         self._taken.discard(byte := _byte_of(key))

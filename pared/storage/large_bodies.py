@@ -42,12 +42,15 @@ class LargeBody:
         self.partition, self.name = partition, name
         self.identity = id(partition.cache), partition.name_of(name)
 
-    def writer(self, start: int = 0, length: int | None = None) -> "BodyWriter":
-        """`length` is that of the whole body. The writer must be closed."""
-        return BodyWriter(self, start, length)
+    def writer(self, start: int = 0, length: int | None = None, stop: int | None = None) -> "BodyWriter":
+        """`length` is that of the whole body, and `stop` where a range ends. The writer must be closed."""
+        return BodyWriter(self, start, length, length if stop is None else stop)
 
     async def length(self) -> int | None:
         """What a writer that began without a length found it to be, once it has finished."""
+        for writer in BodyWriter.at_work.get(self.identity, ()):
+            if writer.found_length is not None:
+                return writer.found_length
         stored = await self.partition.read(self.key("length"))
         return int(stored) if stored else None
 
@@ -87,7 +90,11 @@ class LargeBody:
                 raise GapError(start)
 
     def is_coming(self, position: int) -> bool:
-        return self.partition.cache.claims.is_taken(self.claim(position // BLOCK))
+        """Of a writer in another process, only the block is known."""
+        writers = BodyWriter.at_work.get(self.identity, ())
+        if any(writer.is_about_to_add(position) for writer in writers):
+            return True
+        return self.partition.cache.claims.is_taken_elsewhere(self.claim(position // BLOCK))
 
     async def first_gap(self, start: int, end: int) -> int:
         """The first position from `start` on that is not stored, or else `end`."""
@@ -131,8 +138,9 @@ class BodyWriter:
     at_work: ClassVar[dict[object, list["BodyWriter"]]] = {}
     """By body, so that readers in this process get each piece as it arrives."""
 
-    def __init__(self, body: LargeBody, start: int, length: int | None) -> None:
+    def __init__(self, body: LargeBody, start: int, length: int | None, stop: int | None) -> None:
         self._body, self._length, self._claims = body, length, body.partition.cache.claims
+        self._stop = stop
         self._start, self._filling = start, bytearray()
         """What has come of the current block."""
         self._queue: deque[Run] = deque()
@@ -140,7 +148,8 @@ class BodyWriter:
         self._claimed: set[int] = set()
         self._flushed_at = time.monotonic()
         self._writing: asyncio.Task[None] | None = None
-        self._is_closed = self._found_length = False
+        self._is_closed = False
+        self.found_length: int | None = None
         self.at_work.setdefault(body.identity, []).append(self)
         self._claim()
 
@@ -152,11 +161,15 @@ class BodyWriter:
     def is_behind(self) -> bool:
         return len(self._queue) * BLOCK > MOST_UNWRITTEN
 
+    def is_about_to_add(self, position: int) -> bool:
+        is_near = 0 <= position - self.position < BLOCK
+        return is_near and not self._is_closed and (self._stop is None or position < self._stop)
+
     def add(self, piece: bytes) -> None:
-        """What goes beyond the length is ignored. A body that outgrows the cache closes the writer."""
+        """What goes beyond its range is ignored. A body that outgrows the cache closes the writer."""
         if self.position + len(piece) > largest_in(self._body.partition.cache) and self._length is None:
             self.close()
-        rest = memoryview(piece)[: None if self._length is None else max(0, self._length - self.position)]
+        rest = memoryview(piece)[: None if self._stop is None else max(0, self._stop - self.position)]
         while rest and not self._is_closed:
             room = BLOCK - self.position % BLOCK
             self._filling += rest[:room]
@@ -167,6 +180,8 @@ class BodyWriter:
                 self._claim()
         if self._filling and not self._is_closed and time.monotonic() > self._flushed_at + FLUSH_SECONDS:
             self._flush()
+        if self.position == self._stop:
+            self.close()
 
     async def drain(self) -> None:
         if self.is_behind:
@@ -175,7 +190,7 @@ class BodyWriter:
     def finish(self) -> None:
         """Closes a writer that has been given the body's last byte."""
         if self._length is None and not self._is_closed:
-            self._length, self._found_length = self.position, True
+            self._length = self.found_length = self.position
         self.close()
 
     def close(self) -> None:
@@ -211,7 +226,7 @@ class BodyWriter:
                 await self._write(*self._queue[0])
                 self._queue.popleft()
                 self._release_before(self._queue[0][0] if self._queue else self._start)
-            if self._found_length:
+            if self.found_length is not None:
                 await self._body.partition.write(self._body.key("length"), str(self._length).encode())
         finally:
             self._writing = None

@@ -52,7 +52,9 @@ class File:
 @pytest.fixture(scope="module")
 def pair(tmp_path_factory):
     """The far end can cache nothing, so what the origin sends is what crosses the link."""
-    with Pair(tmp_path_factory.mktemp("pair"), far=["--cache-size", "1kB"]) as running:
+    with Pair(
+        tmp_path_factory.mktemp("pair"), far=["--cache-size", "1kB"], near=["--data-plan", "1GB"]
+    ) as running:
         yield running
 
 
@@ -94,6 +96,22 @@ def test_who_follows_a_download_gets_all_of_it_when_the_first_leaves(client, ori
         file.gate.set()
         assert begun + b"".join(pieces) == file.data
     assert file.requests[1]["range"] == (None if "etag" in how else f"bytes=400000-{SIZE - 1}")
+
+
+def test_who_follows_a_download_cannot_go_on_with_it_past_the_plan(pair, origin):
+    file, operator = File(origin, size=8_000_000), pair.near.operator()
+    file.gate.clear()
+    leader = pair.client().send(httpx.Request("GET", file.url, headers=PROGRAM), stream=True)
+    try:
+        with pair.client(headers=PROGRAM).stream("GET", file.url) as follower:
+            read(pieces := follower.iter_raw(), 400_000)
+            operator.put("/api/admin/plan/used", json={"used": 10**9}).raise_for_status()
+            leader.close()
+            file.gate.set()
+            with pytest.raises(httpx.TransportError):
+                b"".join(pieces)
+    finally:
+        operator.put("/api/admin/plan/used", json={"used": 0})
 
 
 def test_ranges_are_answered_from_the_whole(client, origin):

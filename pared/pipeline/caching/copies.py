@@ -90,7 +90,7 @@ class Copy:
         )
         start, end = (0, stored.length) if span is None else (span.start, span.stop)
         if stored.large:
-            return replace(response, rest=self._pieces(request, upstream, start, end))
+            return replace(response, rest=StoredPieces(self, self._pieces(request, upstream, start, end)))
         return replace(response, body=stored.body[start:end])
 
     async def _first_gap(self, request: Headers) -> int | None:
@@ -132,7 +132,7 @@ class Copy:
     async def _fill(self, request: Request, upstream: Upstream, wanted: range) -> AsyncGenerator[bytes]:
         """Fetches and stores the first gap in `wanted`. The writer comes first: its claim stops others."""
         stored, position = self.stored, wanted.start
-        with closing(self.large.writer(position, stored.length)) as writer:
+        with closing(self.large.writer(position, stored.length, wanted.stop)) as writer:
             gap = range(position, await self.large.first_stored(position + 1, wanted.stop))
             asks = {
                 "range": ranges.range_header(gap),
@@ -210,6 +210,23 @@ class Copy:
             return ConnectionAbortedError(f"the origin answered {response.status}")
         await self.partition.drop(key_of(request.url))
         return ChangedError()
+
+
+@dataclass
+class StoredPieces:
+    """A large body as it is read. It must be closed."""
+
+    copy: Copy
+    pieces: AsyncGenerator[bytes]
+
+    def __aiter__(self) -> "StoredPieces":
+        return self
+
+    async def __anext__(self) -> bytes:
+        return await anext(self.pieces)
+
+    async def aclose(self) -> None:
+        await self.pieces.aclose()
 
 
 def part_in(response: Response) -> tuple[range, int] | None:

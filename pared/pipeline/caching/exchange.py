@@ -13,7 +13,7 @@ An `Exchange` opens no connection for the request itself. Its driver calls, in t
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import replace
 from email.utils import formatdate
@@ -27,7 +27,7 @@ from pared.http.origin_cache import OriginCache, key_of
 from pared.http.resource_types import DOCUMENTS, ResourceType
 from pared.http.stored import Stored
 from pared.net.client import FETCH_ERRORS, describe_failure
-from pared.pipeline.caching.copies import CONDITIONS, Copy, Upstream, part_in
+from pared.pipeline.caching.copies import CONDITIONS, Copy, StoredPieces, Upstream, part_in
 from pared.pipeline.caching.recording import SHOWN, Recording, begin_recording
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.own_tags import was_made_from
@@ -65,7 +65,7 @@ class HttpCache:
         async with AsyncExitStack() as stack:
             exchange = stack.enter_context(closing(Exchange(self, request, owner)))
             response = await exchange.lookup() or await self._ask(stack, exchange, send)
-            if isinstance(response.rest, AsyncGenerator):
+            if isinstance(response.rest, StoredPieces):
                 stack.push_async_callback(response.rest.aclose)
             yield response
 
@@ -139,6 +139,14 @@ class Exchange:
         if self.copy and await self._is_worth_validating(self.copy):
             self.conditions = self.copy.stored.conditions
         return None
+
+    @property
+    def has_stand_in(self) -> bool:
+        """Whether a copy is likely to be shown if the origin does not answer."""
+        is_document = self.request.type in DOCUMENTS
+        return bool(
+            self.copy and self.copy.stored.may_stand_in(self.request.headers, is_document=is_document)
+        )
 
     async def offline(self) -> Response | None:
         """In place of `lookup`, when the origin may not be asked."""

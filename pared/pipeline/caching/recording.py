@@ -40,7 +40,7 @@ class Recording:
         """Done when other processes can find the response, or it has been given up."""
         self._listing: asyncio.Task[None] | None = None
         if part is not None or (stored.length or 0) > LARGEST_INLINE:
-            self._go_large(part.start if part else 0)
+            self._go_large(part)
 
     @property
     def is_behind(self) -> bool:
@@ -52,7 +52,7 @@ class Recording:
         elif not self.listed.done():
             self._held += piece
             if len(self._held) > LARGEST_INLINE:
-                self._go_large(0)
+                self._go_large(None)
 
     async def drain(self) -> None:
         if self._writer:
@@ -73,13 +73,14 @@ class Recording:
         if not (self._listing or self.listed.done()):
             self.listed.set_result(None)
 
-    def _go_large(self, start: int) -> None:
+    def _go_large(self, part: range | None) -> None:
         """Responses with the same strong validator get the same name, so their parts add up."""
         stored = self._stored
         validator = strong_validator(stored.headers) if stored.length else ""
         identity = self._url, stored.varied, stored.coding, stored.length, validator
         name = fingerprint(identity)[:32] if validator else secrets.token_hex(16)
-        self._writer = LargeBody(self._partition, name).writer(start, stored.length)
+        start, stop = (part.start, part.stop) if part else (0, None)
+        self._writer = LargeBody(self._partition, name).writer(start, stored.length, stop)
         self._writer.add(bytes(self._held))
         self._held = bytearray()
         self._list(replace(stored, large=name))
