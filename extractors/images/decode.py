@@ -3,11 +3,14 @@
 from io import BytesIO
 
 from PIL import ExifTags, Image, ImageOps
+from PIL.AvifImagePlugin import AvifImageFile
+from PIL.WebPImagePlugin import WebPImageFile
 
 from extractors.images import colour
 
 MAX_PIXELS = 50_400_000  # what cameras sell as 50 megapixels
-FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP")
+FORMATS = ("JPEG", "PNG", "GIF", WebPImageFile.format, AvifImageFile.format, "BMP")
+"""Importing those two plugins by name spares each worker from loading all of Pillow's."""
 DRAWING_COLOURS, DRAWING_SHARE = 16, 0.85
 PAPER_SHARE, INK_CONTRAST = 0.55, 32
 ERRORS = (OSError, SyntaxError, ValueError, EOFError, Image.DecompressionBombError)

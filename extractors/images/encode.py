@@ -1,6 +1,7 @@
 """Pixels to bytes, in the best format that the client accepts. Transparency always survives."""
 
 import math
+from bisect import bisect
 from io import BytesIO
 from typing import Any
 
@@ -18,6 +19,8 @@ BASE_QUALITY, BASE_AREA, SMALLEST_AREA, LARGEST_AREA = 42, 2**17, 2**12, 2**19
 PER_HALVED_AREA, PER_DOUBLED_SPARE = 3.0, 14
 LEAST_QUALITY = 24
 """Below this, flat colours shift and small print blurs."""
+FASTER_FROM = (400_000, 1_200_000, 3_000_000)
+"""The areas from which the AVIF encoder goes one step faster."""
 DRAWING_BONUS = 12
 PRINT_QUALITY = 40
 
@@ -52,7 +55,7 @@ def lossy(image: Image.Image, quality: float, wanted: ImageOptions, *, sharp: bo
             image,
             "AVIF",
             quality=round(quality),
-            speed=9 if area > 3e6 or wanted.effort is not Effort.FULL else 7 if area > 4e5 else 6,
+            speed=6 + bisect(FASTER_FROM, area) if wanted.effort is Effort.FULL else 9,
             subsampling="4:4:4" if sharp else "4:2:0",
             max_threads=1,
             advanced={"color:tune": "iq"},  # libaom's tuning for still pictures, which weighs colour too.

@@ -39,6 +39,7 @@ LOAD_HIDDEN = (
 )
 """A lazy picture that has no box would begin to load only when a menu or a slide reveals it."""
 _OTHER_SOURCES = ("poster", "background", "data-bg", "data-background", "data-background-image")
+_LOADS_PICTURE = re.compile(r"Image|img|url\(")
 _GIF = re.compile(r"https?://[^?#]*\.gif(?:[?#]|$)", re.IGNORECASE)
 
 
@@ -184,3 +185,10 @@ def _link_original(page: Page, image: Element, box: DisplaySize) -> None:
         link.attrs.update({"aria-label": "Play the animation", "style": "position:absolute"})
         link.append(Text("▶"))
         around.insert_after(link)
+
+
+def may_show_pictures(page: Page) -> bool:
+    """Whether its markup, its styles or its scripts may load any."""
+    loaders = "img, [style*='url(' i], [background], [poster], script[src], link[rel~=stylesheet i][href]"
+    inline = (one.text for one in page.tree.select("script, style"))
+    return page.tree.select_one(loaders) is not None or any(map(_LOADS_PICTURE.search, inline))
