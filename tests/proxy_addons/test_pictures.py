@@ -176,3 +176,14 @@ def test_a_stilled_animation_leads_to_the_original(phone, origin):
     with tab.expect_response(lambda reply: reply.url == gif and reply.status == 200) as tapped:
         tab.tap("img")
     assert tapped.value.body() == data
+
+
+def test_the_original_page_has_its_original_pictures_though_the_browser_kept_others(phone, origin):
+    picture = origin.add(PHOTO, "image/jpeg", cache_control="max-age=600")
+    url = origin.add(f"{VIEWPORT}<img src={picture} style=width:99px>{PROSE}")
+    tab = phone(url, "lean")
+    assert tab.evaluate("document.images[0].naturalWidth") < 1200
+    tab.tap("#pared-foot")
+    tab.get_by_text("Show the original page").tap()
+    tab.wait_for_url(url)
+    assert tab.evaluate("document.images[0].naturalWidth") == 1200

@@ -167,7 +167,7 @@ def test_a_picture_that_is_there_for_a_canvas_is_not_noted_as_shown(markup):
 
 
 @pytest.mark.parametrize(
-    ("markup", "needed"), [("<img src=a.jpg>", True), (SCRIPT, True), ("<p>Shut", False)]
+    ("markup", "needed"), [("<img src=a.jpg>", True), (SCRIPT, True), ("Shut", False)]
 )
 def test_a_page_that_may_show_pictures_is_sent_with_its_foot_link_however_small(markup, needed):
     assert rewritten(markup, "lean", foot="/site").needed == needed
