@@ -156,6 +156,8 @@ def _as_page(run: Run, stages: Stage) -> Steps[Rewritten]:
     yield from run.apply(stages)
     spared = any(now < then for now, then in zip(_footprint(page), before, strict=True))
     result.needed = spared or page.links > 0 or bool(settings.part or settings.switched_on)
+    # The link at its foot is the way to the originals of its pictures.
+    result.needed |= bool(result.spared or (result.shown and settings.foot))
     result.settings, result.embeds = settings, frozenset(page.embeds)
     result.media_type = HTML if settings.old else document.media_type
     is_rebuilt = run.inlines_styles or settings.old or run.has("scripts")

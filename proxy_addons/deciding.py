@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from extractors.dom.addresses import INLINE, ORIGINAL, PICTURE, SCRIPTS, split_part
+from extractors.media.glyph_parts import glyphs_in
 from pared.http import notices
 from pared.http.connectivity import is_connectivity_check
 from pared.http.resource_types import DOCUMENTS, ResourceType, type_of_request
@@ -41,7 +42,9 @@ class Deciding:
         elif part in (ORIGINAL, SCRIPTS):
             # The page must have its own address again, or its scripts and relative links would break.
             self.decider.open_pages.grant(sender.user, frozenset({url}), part)
-            flow.answer(302, location=url)
+            # The browser may still hold the page's recoded pictures.
+            clearing = {"clear_site_data": '"cache"'} if part == ORIGINAL else {}
+            flow.answer(302, b"", location=url, **clearing)
         else:
             flow.decision = self.decider.decide(
                 sender.user, sender.preferences, request.method, url, flow.sent_headers, part, screen
@@ -75,5 +78,5 @@ def _is_a_tap(flow: Flow, part: str) -> bool:
     kind = type_of_request(flow.sent_headers)
     is_picture = kind is ResourceType.PICTURE and (part == PICTURE or part.startswith(INLINE))
     return flow.request.method in ("GET", "HEAD") and (
-        is_picture or kind in (*DOCUMENTS, ResourceType.UNKNOWN)
+        is_picture or bool(glyphs_in(part)) or kind in (*DOCUMENTS, ResourceType.UNKNOWN)
     )

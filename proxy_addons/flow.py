@@ -64,6 +64,11 @@ class Delivery:
     linked: bool = False
     """Whether it is fetched by way of a pair's link."""
     streams_from_link: bool = False
+    """Whether an addon supplies the body, piece by piece: from that link, or from the cache."""
+    is_cached: bool = False
+    """Whether the cache is to be told of the origin's answer, or failure, before any other addon."""
+    record: Callable[[bytes], None] | None = None
+    """Takes each piece of the origin's body as it arrives."""
     crossed: int | None = None
     """The bytes that a whole body took on that link."""
     map_title: str = ""

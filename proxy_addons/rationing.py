@@ -36,10 +36,12 @@ class Rationing:
             return
         if "upgrade" in flow.sent_headers:
             self._begin(flow)
-        kind = self.admittance.kind_of_server(flow.request.host, flow.sent_headers)
-        # Only a response can show that a browser is visiting such a server's own pages.
-        kind = Kind.OTHER if flow.wanted.type == "document" or kind is Kind.VIDEO else kind
-        self._judge(flow, kind, stated_length(flow.sent_headers) if flow.request.method != "GET" else 0)
+        length = stated_length(flow.sent_headers) if flow.request.method != "GET" else 0
+        self._judge(flow, self._kind_of_request(flow), length)
+
+    def stops(self, flow: Flow) -> bool:
+        """Whether a GET will be refused before its origin is asked. The cache may still answer it."""
+        return self.admittance.of_body(flow.sender.user, self._kind_of_request(flow), 0) is not None
 
     def responseheaders(self, flow: Flow) -> None:
         delivery = flow.delivery
@@ -59,6 +61,11 @@ class Rationing:
         else:
             # A refusal of a POST's answer would hide that it has been carried out.
             self._judge(flow, delivery.kind, stated_length(headers), refuses=flow.request.method == "GET")
+
+    def _kind_of_request(self, flow: Flow) -> Kind:
+        kind = self.admittance.kind_of_server(flow.request.host, flow.sent_headers)
+        # Only a response can show that a browser is visiting such a server's own pages.
+        return Kind.OTHER if flow.wanted.type == "document" or kind is Kind.VIDEO else kind
 
     def _begin(self, flow: Flow) -> TunnelUse:
         kind = self.admittance.kind_of_server(flow.request.host, flow.sent_headers)

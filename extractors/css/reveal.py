@@ -1,8 +1,9 @@
 """Undo what a page does to itself while it waits for scripts: hiding, covering, and locking the scroll."""
 
 import re
+from collections.abc import Sequence
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from extractors.css.cascade import SIDES, VISIBILITY_PROPERTIES, Cascade, own_style
 from extractors.css.folds import DIALOG, Folds
@@ -15,8 +16,10 @@ from extractors.css.hidden import (
 )
 from extractors.css.menus import is_menu, names_of
 from extractors.css.selectors import Matcher
-from extractors.css.syntax import joined
+from extractors.css.syntax import Items, joined
 from extractors.dom.page import Page
+from extractors.dom.text import text_of
+from extractors.dom.visibility import is_unseen
 
 MAIN = "main, [role=main]"
 _SUBMITS = "form[action] :is([type=submit i], button:not([type]))"
@@ -28,6 +31,7 @@ _SHOWN = {"visibility": "visible", "opacity": "1", "height": "auto", "max-height
 _SHOWN |= {"transform": "none", "translate": "none", "left": "0", "right": "0", "width": "100%"}
 _SHOWN |= {"grid-template-rows": "1fr"}
 _UNCLIPPED = {"height": "auto", "max-height": "none", "-webkit-line-clamp": "unset"}
+_SMALL_PRINT = "all:revert;clear:both;padding:12px;font:12px sans-serif;color:gray"
 _LOCKS = {
     "overflow-y": (("hidden", "clip"), "auto"),
     "position": (("fixed",), "static"),
@@ -45,8 +49,8 @@ def _text_length(element: Element) -> int:
     return len("".join(element.text.split())) - styles
 
 
-def reveal_content(page: Page, cascade: Cascade) -> Hidden:
-    """Returns the elements that stay concealed."""
+def reveal_content(page: Page, cascade: Cascade, sheets: Sequence[Items] = ()) -> Hidden:
+    """`sheets` have all their rules. Returns the elements that stay concealed."""
     hidden = hidden_elements(cascade)
     for element in page.tree.select("html, html > :is(body, frameset)"):
         _show(element, hidden, cascade)
@@ -56,7 +60,7 @@ def reveal_content(page: Page, cascade: Cascade) -> Hidden:
             _show(element, hidden, cascade)
     _show_content(page, hidden, cascade)
     _show_waiting(hidden, cascade)
-    _unfold(page, hidden, cascade)
+    _unfold(page, hidden, cascade, sheets)
     _remove_covers(page, hidden, cascade)
     return hidden
 
@@ -90,7 +94,17 @@ def _show_content(page: Page, hidden: Hidden, cascade: Cascade) -> None:
         content = [one for one in sizes if sizes[one] > 2 * seen and _may_be_content(one, seen)]
         if not content:
             return
-        _show(max(content, key=sizes.__getitem__), hidden, cascade)
+        largest = max(content, key=sizes.__getitem__)
+        if "width" in hidden[largest]:
+            # A drawer that holds the page's text was laid out by a script, so it becomes a plain block.
+            for part in (largest, *largest.select(":scope > *, :scope > * > *")):
+                _bring_into_flow(part, cascade)
+        _show(largest, hidden, cascade)
+
+
+def _bring_into_flow(element: Element, cascade: Cascade) -> None:
+    if cascade.of(element).get("position") in OUT_OF_FLOW:
+        cascade.force(element, {"position": "static", "height": "auto", "max-width": "none"})
 
 
 def _may_be_content(element: Element, seen: int) -> bool:
@@ -119,14 +133,13 @@ def _show_waiting(hidden: Hidden, cascade: Cascade) -> None:
             _show(element, hidden, cascade)
 
 
-def _unfold(page: Page, hidden: Hidden, cascade: Cascade) -> None:
-    folds = Folds(page, hidden, cascade)
+def _unfold(page: Page, hidden: Hidden, cascade: Cascade, sheets: Sequence[Items]) -> None:
+    folds = Folds(page, hidden, cascade, sheets)
     for element in list(folds.clipped()):
         cascade.force(element, _UNCLIPPED)
-    for element in [one for one in hidden if folds.is_folded(one)]:
+    for element in [one for one in hidden if folds.is_waiting(one) or folds.is_folded(one)]:
         _show(element, hidden, cascade)
-        if cascade.of(element).get("position") in OUT_OF_FLOW:
-            cascade.force(element, {"position": "static"})
+        _bring_into_flow(element, cascade)
         element.attrs.pop("inert", None)
         element.attrs.pop("aria-hidden", None)
     for element in page.body.select("[hidden=until-found i]"):
@@ -138,7 +151,7 @@ def unfold_markup(page: Page) -> None:
     cascade = Cascade([], Matcher(page.tree), VISIBILITY_PROPERTIES)
     hidden = hidden_elements(cascade)
     hidden |= {one: ["display"] for one in page.body.select("span.hidden, [hidden=until-found i]")}
-    folds = Folds(page, hidden, cascade)
+    folds = Folds(page, hidden, cascade, [])
     for element in [one for one in hidden if one.attr("hidden") == "until-found" or folds.is_folded(one)]:
         element.attrs["style"] = joined(
             [pair for pair in own_style(element) if pair[0] not in hidden[element]]
@@ -161,6 +174,7 @@ def _remove_covers(page: Page, hidden: Hidden, cascade: Cascade) -> None:
         and not cascade.may_change(element, "display", "visibility", "opacity")
     ]
     total = _text_length(page.body) if covers else 0
+    notices: list[Element] = []
     for cover in outermost(covers):
         if _text_length(cover) * 2 > total or cover.select_one(_SUBMITS):
             # It is the page, or it can be answered without scripts: it only has to get out of the way.
@@ -168,8 +182,10 @@ def _remove_covers(page: Page, hidden: Hidden, cascade: Cascade) -> None:
             for element in (cover, *parts):
                 cascade.force(element, {"position": "static", "transform": "none", "height": "auto"})
         else:
+            notices.append(_plain_notice(cover, hidden))
             empty_element(cover)
             cascade.force(cover, {"display": "none"})
+    page.body.extend([one for one in notices if len(one.text) > SHORTEST_NOTICE])
     if covers:
         for element in page.body.select("body > *, body > * > *, [inert]"):
             if "blur(" in cascade.of(element).get("filter", ""):
@@ -180,6 +196,17 @@ def _remove_covers(page: Page, hidden: Hidden, cascade: Cascade) -> None:
                 element.attrs.pop("inert", None)
                 element.attrs.pop("aria-hidden", None)
                 _unlock(element, cascade)
+
+
+def _plain_notice(cover: Element, hidden: Hidden) -> Element:
+    """What a cover says, and its links, as small print for the end of the page."""
+    notice = Element("aside", {"style": _SMALL_PRINT})
+    if not _WAITING.search(names_of(cover)):
+        notice.append(Text(text_of(cover, lambda one: one in hidden or is_unseen(one))))
+        for link in cover.select("a[href]:not([href^='#'], .pared)")[:MOST_COVER_LINKS]:
+            if not _is_hidden(link, hidden) and (label := text_of(link)):
+                notice.extend([Text(" "), Element("a", {"href": link.attr("href")}, [Text(label)])])
+    return notice
 
 
 def _is_stuck_cover(element: Element, values: dict[str, str], is_dialog: bool) -> bool:
