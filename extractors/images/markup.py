@@ -20,6 +20,7 @@ from extractors.images.embedded import shrink_embedded
 from extractors.images.enlarging import ScriptedPictures
 from extractors.images.options import DENSITY, DisplaySize
 from extractors.images.srcset import candidates, slot_width, smallest_fitting
+from pared_i18n.messages import Message
 
 EAGER_PICTURES = 2
 """How many pictures load at once. The browser finds the others that are near the screen after layout."""
@@ -182,7 +183,8 @@ def _link_original(page: Page, image: Element, box: DisplaySize) -> None:
         link.attrs["style"] = "display:contents"
         image.wrap(link)
     elif around is not None and box.height >= SMALLEST_STILL:
-        link.attrs.update({"aria-label": "Play the animation", "style": "position:absolute"})
+        label = page.settings.say(Message("Play the animation"))
+        link.attrs.update({"aria-label": label, "style": "position:absolute"})
         link.append(Text("▶"))
         around.insert_after(link)
 
