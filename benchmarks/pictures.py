@@ -9,6 +9,7 @@ and 30 poor. Each route's mean is printed, and the mean of its worst tenth.
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
@@ -32,19 +33,21 @@ def displayed(data: bytes, size: tuple[int, int], fit: str) -> BytesIO:
     return file
 
 
-def loaded(out: Path, via: str, name: str) -> dict[str, dict]:
-    """The raster pictures that one load drew, by their `src`, each with the bytes that were sent for it."""
+def loaded(out: Path, via: str, name: str) -> dict[tuple[str, int], dict]:
+    """The raster pictures that one load drew, with their bytes, by their `src` and its count so far."""
     load = read(out, via, name)
     bodies = {row["url"]: row["body"] for row in load["requests"] if "body" in row}
-    found = {}
+    found, seen = {}, Counter()
     for one in load["pictures"]:
+        name = one["src"] or one["url"]
+        seen[name] += 1
         if one["url"] in bodies and one["drawn"] and one["natural"] > 8:
             data = (out / "bodies" / bodies[one["url"]]).read_bytes()
             try:
                 Image.open(BytesIO(data))
             except UnidentifiedImageError:
                 continue
-            found[one["src"] or one["url"]] = one | {"data": data, "zoom": load["zoom"]}
+            found[name, seen[name]] = one | {"data": data, "zoom": load["zoom"]}
     return found
 
 

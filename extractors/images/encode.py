@@ -15,10 +15,11 @@ from extractors.settings import Effort, Quality
 AVIF, WEBP = "image/avif", "image/webp"
 LONGEST_SIDE = 16383  # WebP's limit, and below that of AVIF decoders
 QUALITY_OFFSET = {Quality.LOW: -10, Quality.MEDIUM: 0, Quality.HIGH: 18}
-BASE_QUALITY, BASE_AREA, SMALLEST_AREA, LARGEST_AREA = 42, 2**17, 2**12, 2**19
+BASE_QUALITY, BASE_AREA, SMALLEST_AREA, LARGEST_AREA = 40, 2**17, 2**12, 2**19
 PER_HALVED_AREA, PER_DOUBLED_SPARE = 3.0, 14
 LEAST_QUALITY = 24
 """Below this, flat colours shift and small print blurs."""
+SPEEDS = {Effort.REDUCED: 8, Effort.MINIMAL: 9}
 FASTER_FROM = (400_000, 1_200_000, 3_000_000)
 """The areas from which the AVIF encoder goes one step faster."""
 DRAWING_BONUS = 12
@@ -39,7 +40,7 @@ def avif_quality(size: Size, spare: float, wanted: ImageOptions) -> float:
     """Quality on AVIF's scale, for a picture with `spare` times the width that the screen will show.
 
     Small pictures get more, since it costs few bytes there. Spare pixels get less, since the browser
-    averages their errors away when it scales them down.
+    averages their errors away when it scales them down, and a picture that it scales up gets more.
     """
     seen = min(max(size[0] * size[1] / spare**2, SMALLEST_AREA), LARGEST_AREA)
     for_size = PER_HALVED_AREA * math.log2(BASE_AREA / seen)
@@ -49,13 +50,14 @@ def avif_quality(size: Size, spare: float, wanted: ImageOptions) -> float:
 
 def lossy(image: Image.Image, quality: float, wanted: ImageOptions, *, sharp: bool = False) -> Picture:
     """`sharp` keeps colour at full resolution, for thin lines and text."""
-    area = image.width * image.height
     if accepts(wanted, AVIF, image.size):
+        # The fastest setting doubles the size of flat areas and of transparency.
+        speed = max(6 + bisect(FASTER_FROM, image.width * image.height), SPEEDS.get(wanted.effort, 0))
         return save(
             image,
             "AVIF",
             quality=round(quality),
-            speed=6 + bisect(FASTER_FROM, area) if wanted.effort is Effort.FULL else 9,
+            speed=min(speed, 8) if sharp or image.mode == "RGBA" else speed,
             subsampling="4:4:4" if sharp else "4:2:0",
             max_threads=1,
             advanced={"color:tune": "iq"},  # libaom's tuning for still pictures, which weighs colour too.

@@ -16,7 +16,9 @@ LARGEST_ICON = 48
 """A picture in a box of at most this many pixels is an icon or an avatar, which nobody taps to see better."""
 _VIEWER = re.compile(r"zoom|light-?box|fancybox|magnif|enlarge|panorama|cropper", re.IGNORECASE)
 _HANDLERS = ("onclick", "ondblclick", "onmouseover", "onmouseenter", "ontouchstart", "onpointerdown")
-_READS_PIXELS = re.compile(r"getImageData|texImage2D|readPixels")
+_READS_PIXELS = re.compile(r"getImageData|readPixels")
+_DRAWS_PICTURES = re.compile(r"drawImage|texImage2D")
+_UNSEEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
 
 class ScriptedPictures:
@@ -26,12 +28,13 @@ class ScriptedPictures:
         self._page, self._screen_width = page, math.ceil(screen.width * screen.zoom)
         self.has_scripts = runs_scripts(page)
         self._reads_pixels = self.has_scripts and any(
-            _READS_PIXELS.search(script.text) for script in page.tree.select(SCRIPTS)
+            _READS_PIXELS.search(script.text) and _DRAWS_PICTURES.search(script.text)
+            for script in page.tree.select(SCRIPTS)
         )
 
     def may_be_read(self, image: Element) -> bool:
         """Whether it seems to be there as data for a canvas."""
-        is_unseen = "hidden" in image.attrs or "none" in (image.attr("style") or "")
+        is_unseen = "hidden" in image.attrs or _UNSEEN.search(image.attr("style") or "") is not None
         return self._reads_pixels or (self.has_scripts and (is_unseen or "crossorigin" in image.attrs))
 
     def opens_in_viewer(self, image: Element) -> bool:

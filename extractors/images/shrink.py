@@ -60,6 +60,12 @@ def needed_scale(natural: Size, shown: DisplaySize, wanted: ImageOptions) -> flo
     return 1 if shown.whole or scale > WORTH_SCALING else scale
 
 
+def _magnification(natural: Size, shown: DisplaySize, wanted: ImageOptions) -> float:
+    """The screen's pixels for each of the picture's, up to two. They magnify its errors too."""
+    across = shown.width or min(natural[0], wanted.screen)
+    return min(2, max(1, across * useful_density(wanted.quality, wanted.density) / natural[0]))
+
+
 def legible_scale(natural: Size) -> float:
     """The share of its width that a picture keeps if it may be shown at its natural size."""
     return LARGEST_UNKNOWN / math.sqrt(natural[0] * natural[1])
@@ -95,7 +101,8 @@ def _shrink_raster(data: bytes, wanted: ImageOptions) -> Picture | None:
     scale = needed_scale(natural, shown, wanted)
     kept = min(1, max(scale, shown.least / natural[0])) if shown.fixed else 1
     fitted, size = decode.scaled(natural, scale), decode.scaled(natural, kept)
-    quality = encode.avif_quality(size, size[0] / fitted[0], wanted)
+    spare = size[0] / fitted[0] if scale < 1 else 1 / _magnification(natural, shown, wanted)
+    quality = encode.avif_quality(size, spare, wanted)
 
     is_animated = decode.is_animated(image)
     if is_animated and len(data) < MIN_ANIMATION_BYTES:
@@ -111,14 +118,15 @@ def _shrink_raster(data: bytes, wanted: ImageOptions) -> Picture | None:
         fitted, by_exif = decode.scaled(natural, min(1, scale)), scale < (0.6 if modern else 1)
     was_jpeg = image.format in ("JPEG", "MPO")
     still = decode.pixels(image, scale if by_exif else kept)
+    drawing = not was_jpeg and decode.is_drawing(still)
     may_be_studied = wanted.embedded and not is_animated and not 0 < shown.width < SMALLEST_SHEET
     if may_be_studied and decode.is_print(still):
         # Its reader will scroll across it or zoom in.
         size = decode.scaled(natural, min(1, legible_scale(natural))) if shown.fixed else natural
-        quality, by_exif = max(quality, encode.PRINT_QUALITY + encode.QUALITY_OFFSET[wanted.quality]), False
+        least = encode.PRINT_QUALITY + encode.QUALITY_OFFSET[wanted.quality] - drawing * encode.DRAWING_BONUS
+        quality, by_exif = max(quality, least), False
         if still.width < size[0]:
             still = decode.pixels(Image.open(BytesIO(data)), size[0] / natural[0])
-    drawing = not was_jpeg and decode.is_drawing(still)
     if wanted.grey:
         still = still.convert("LA" if still.mode == "RGBA" else "L").convert(still.mode)
     if is_animated:

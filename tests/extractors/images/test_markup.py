@@ -160,14 +160,12 @@ def test_linked_sheets_tell_sizes_only_if_all_can_be_read():
 
 
 @pytest.mark.parametrize(
-    "markup", ["<img src=a.jpg hidden>", "<img src=a.jpg><script>c.getImageData()</script>"]
+    "markup", ["<img src=a.jpg hidden>", "<img src=a.jpg><script>c.drawImage();c.getImageData()</script>"]
 )
 def test_a_picture_that_is_there_for_a_canvas_is_not_noted_as_shown(markup):
     assert not rewritten(VIEWPORT + markup + SCRIPT, "lean").shown
 
 
-@pytest.mark.parametrize(
-    ("markup", "needed"), [("<img src=a.jpg>", True), (SCRIPT, True), ("Shut", False)]
-)
+@pytest.mark.parametrize(("markup", "needed"), [("<img src=a.jpg>", True), (SCRIPT, True), ("Shut", False)])
 def test_a_page_that_may_show_pictures_is_sent_with_its_foot_link_however_small(markup, needed):
     assert rewritten(markup, "lean", foot="/site").needed == needed
