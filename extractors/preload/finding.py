@@ -8,8 +8,10 @@ from typing import cast
 from turbohtml import Element
 
 from extractors.css.media_queries import Screen
+from extractors.document import short_key
 from extractors.dom.page import Page
 from extractors.images.srcset import candidates
+from extractors.media.glyph_parts import GLYPHS
 from extractors.preload import Kind, Preload, Preloads
 from extractors.preload.addresses import as_requested
 from extractors.preload.styles import files_of_sheet
@@ -19,6 +21,7 @@ NEAR_THE_TOP, LARGEST_LAZY = 6, 30_000
 LARGEST_ICON = 1500
 _SCRIPT_TYPES = re.compile(r"|module|(text|application)/(x-)?(java|ecma)script")
 _INERT = ":not(template *, noscript *, svg *, [referrerpolicy])"
+_CUT_FONT = re.compile(rf'"(https?://[^/"]+)/\.pared/{GLYPHS}[^/"]+([^"]+)')
 _MODULE_IMPORT = re.compile(
     r"""(?:^|[;}\n])\s*(?:import|export)\s*(?:[\w*{}\s,$]{1,2000}?from\s*)?["']((?:\.{0,2}/|https:)[^"'\s]+)["']"""
 )
@@ -30,13 +33,16 @@ def files_of_page(page: Page, spared: frozenset[str] = frozenset()) -> Preloads:
     names = {f".{name}" for name in classes} | {f"#{name}" for name in cast("list[str]", tree.xpath("//@id"))}
     policy = ",".join(meta.attr("content") or "" for meta in tree.select("meta[name=referrer i]"))
     found = Preloads(
-        (), frozenset(names | {each.tag for each in tree.select("*")}), Screen.of(page).width, policy, spared
+        (), frozenset(names | {each.tag for each in tree.select("*")}), Screen.of(page).width, policy
     )
     elements = tree.select(f":is(script[src]:not([nomodule]), link[href]:not([disabled])){_INERT}")
     files = [*(_named_by(element, page.base) for element in elements), *_pictures(page)]
     css = "".join(style.text for style in tree.select(f"style:not([media=print]){_INERT}"))
     for number, styled in enumerate(tree.select(f"[style*=url]{_INERT}")):
         css += f":nth-child({number}){{{styled.attr('style')}}}"  # A selector of its own, which can match.
+    # An icon font of which the page names a cut is seldom loaded whole.
+    cut = (short_key(origin + path) for origin, path in _CUT_FONT.findall(css))
+    found = replace(found, spared=spared.union(cut))
     files += files_of_sheet(css, page.base, found, blocking=True)
     first_named = {file.url: file for file in reversed(files) if file and file.url}
     return replace(found, files=tuple(reversed(first_named.values())))

@@ -70,3 +70,11 @@ def test_a_module_names_those_that_it_imports_at_once():
 def test_any_address_gives_a_web_address_or_none(address):
     files = preloads(f"<img src='{address}'><style>p{{background:url({address})}}</style><p>").files
     assert all(file.url.isascii() and file.url.startswith("http") for file in files)
+
+
+def test_an_icon_font_that_the_page_takes_cut_is_not_listed():
+    cut = BASE.replace(".test/", ".test/.pared/glyphs-e001/") + "icons.woff2"
+    css = b"@font-face{font-family:Icons;src:url(icons.woff2)}p{font:1em Icons}"
+    page = preloads(f'<style>@font-face{{font-family:Icons;src:url("{cut}")}}p{{font:1em Icons}}</style><p>')
+    assert not page.files
+    assert not files_in(Preload(BASE + "a.css", Kind.STYLE), css, page)
