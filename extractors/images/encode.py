@@ -16,7 +16,7 @@ AVIF, WEBP = "image/avif", "image/webp"
 LONGEST_SIDE = 16383  # WebP's limit, and below that of AVIF decoders
 QUALITY_OFFSET = {Quality.LOW: -10, Quality.MEDIUM: 0, Quality.HIGH: 18}
 BASE_QUALITY, BASE_AREA, SMALLEST_AREA, LARGEST_AREA = 40, 2**17, 2**12, 2**19
-PER_HALVED_AREA, PER_DOUBLED_SPARE = 3.0, 14
+PER_HALVED_AREA, PER_DOUBLED_AREA, PER_DOUBLED_SPARE = 5.5, 3, 14
 LEAST_QUALITY = 24
 """Below this, flat colours shift and small print blurs."""
 SPEEDS = {Effort.REDUCED: 8, Effort.MINIMAL: 9}
@@ -43,7 +43,7 @@ def avif_quality(size: Size, spare: float, wanted: ImageOptions) -> float:
     averages their errors away when it scales them down, and a picture that it scales up gets more.
     """
     seen = min(max(size[0] * size[1] / spare**2, SMALLEST_AREA), LARGEST_AREA)
-    for_size = PER_HALVED_AREA * math.log2(BASE_AREA / seen)
+    for_size = (PER_HALVED_AREA if seen < BASE_AREA else PER_DOUBLED_AREA) * math.log2(BASE_AREA / seen)
     usual = max(LEAST_QUALITY, BASE_QUALITY + for_size - PER_DOUBLED_SPARE * math.log2(spare))
     return usual + QUALITY_OFFSET[wanted.quality]
 
