@@ -59,7 +59,7 @@ CHOICES: dict[str, Mapping[Any, str]] = {
     },
 }
 _GROUPS = {
-    "pages": ("level", "language", "view", "quality", "width", "grey"),
+    "pages": ("level", "language", "view", "quality", "width", "grey", "ignore_no_transform"),
     "https": ("intercept", "tunnel"),
     "old": ("browser", "charset", "bridge"),
 }
