@@ -11,27 +11,25 @@ import json
 import resource
 import subprocess
 import sys
-import time
 from pathlib import Path
 from statistics import fmean
 
 from extractors.reader import main_text
 from extractors.reader.model import load_model
-from training.reader_data import Sample, read_samples
+from training.reader_data import Sample, read_samples, snippet_score
 
 TYPES = ("article", "documentation", "service", "forum", "product", "collection", "listing")
-COLUMNS = ("WCXB", *TYPES, "Scrapinghub", "half lost", "CPU ms", "wall ms")
+COLUMNS = ("WCXB", "Scrapinghub", "Snippets", *TYPES, "half lost", "CPU ms")
 PARED = (sys.executable, "-m", "pared", "extract", "--jsonl", "--level", "reader", "--view", "text")
 
 
-def run(command: tuple[str, ...], samples: list[Sample]) -> tuple[list[str], list[str]]:
-    """The texts, and the time a page of the whole command: its start, its workers and its JSON included."""
+def run(command: tuple[str, ...], samples: list[Sample]) -> tuple[list[str], str]:
+    """The texts, and the whole command's CPU time a page: its start, its workers and its JSON included."""
     rows = "".join(json.dumps({"id": s.id, "url": s.url, "html": s.html}) + "\n" for s in samples).encode()
-    cpu, wall = _children_cpu(), time.perf_counter()
+    before = _children_cpu()
     output = subprocess.run(command, input=rows, stdout=subprocess.PIPE, check=True).stdout
-    spent = _children_cpu() - cpu, time.perf_counter() - wall
     texts = [json.loads(line)["text"] for line in output.splitlines()]
-    return texts, [f"{1000 * seconds / len(samples):.1f}" for seconds in spent]
+    return texts, f"{1000 * (_children_cpu() - before) / len(samples):.1f}"
 
 
 def _children_cpu() -> float:
@@ -40,16 +38,20 @@ def _children_cpu() -> float:
 
 
 def figures(samples: list[Sample], texts: list[str]) -> list[str]:
-    """Mean F1 by group, then the share of WCXB pages with a gold text that lose over half of it."""
-    scored = [(sample, sample.score(text)) for sample, text in zip(samples, texts, strict=True)]
+    """The F1 of each source and of WCXB's page types, then the share of WCXB that loses half its text."""
+    found = list(zip(samples, texts, strict=True))
+    snippets = [pair for pair in found if pair[0].source == "snippets"]
+    scored = [(sample, sample.score(text)) for sample, text in found if sample.source != "snippets"]
     wcxb = [(sample, score) for sample, score in scored if sample.source == "wcxb"]
     groups = [
         wcxb,
-        *([pair for pair in wcxb if pair[0].page_type == kind] for kind in TYPES),
         [pair for pair in scored if pair[0].source == "scrapinghub"],
+        *([pair for pair in wcxb if pair[0].page_type == kind] for kind in TYPES),
     ]
     means = [f"{fmean(score[2] for _, score in group):.3f}" if group else "" for group in groups]
-    return [*means, f"{fmean(score[1] < 0.5 for sample, score in wcxb if sample.text.strip()):.1%}"]
+    means.insert(2, f"{snippet_score(snippets)[2]:.3f}" if snippets else "")
+    lost = [score[1] < 0.5 for sample, score in wcxb if sample.text.strip()]
+    return [*means, f"{fmean(lost):.1%}" if lost else ""]
 
 
 def show(*cells: str) -> None:
@@ -67,13 +69,13 @@ def main() -> None:
     show(*["---"] * (len(COLUMNS) + 1))
     if arguments.folds:
         texts = [main_text(s.page(), load_model(arguments.folds / f"{s.fold}.npz")) for s in samples]
-        show("pared, cross-validated by site", *figures(samples, texts), "", "")
+        show("pared, cross-validated by site", *figures(samples, texts), "")
     commands: dict[str, tuple[str, ...]] = {"pared, on the pages it was trained on": PARED}
     for peer in ("rs-trafilatura", "trafilatura") if arguments.peers else ():
         commands[peer] = (arguments.peers, "-P", str(Path(__file__).with_name("reader_peer.py")), peer)
     for name, command in commands.items():
-        texts, times = run(command, samples)
-        show(name, *figures(samples, texts), *times)
+        texts, cpu = run(command, samples)
+        show(name, *figures(samples, texts), cpu)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import lightgbm
 import numpy as np
 
 from extractors.reader.forest import LEAVES, Forest
-from extractors.reader.tree import Array
+from training.reader_batches import Batch
 
 TREES = 200
 SETTINGS = {
@@ -26,14 +26,15 @@ SETTINGS = {
 }
 
 
-def grow_forest(table: Array, labels: Array, weights: Array) -> Forest:
+def grow_forest(pages: list[Batch]) -> Forest:
     """Blocks of little weight are sampled, and those drawn stand for the others."""
-    weights = weights / weights.mean()
-    chances = np.minimum(1, 0.6 * weights)
+    weights = np.concatenate([page.weights * page.importance for page in pages])
+    weights /= weights.mean()
+    chances = np.minimum(1, weights)
     drawn = np.random.default_rng(0).random(len(weights)) < chances
-    data = lightgbm.Dataset(
-        table[:, drawn].T, labels[drawn], weight=(weights / chances)[drawn], params=SETTINGS
-    )
+    table = np.concatenate([page.inputs for page in pages])[drawn]
+    labels = np.concatenate([page.labels for page in pages])[drawn]
+    data = lightgbm.Dataset(table, labels, weight=weights[drawn] / chances[drawn], params=SETTINGS)
     return as_forest(lightgbm.train(SETTINGS, data, TREES))
 
 

@@ -6,89 +6,54 @@ python -m training.reader_train DATA --folds DIR   # a model for each fold, trai
 
 import argparse
 import zlib
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from extractors.reader.evidence import Evidence
-from extractors.reader.features import feature_names, feature_table
+from extractors.reader.features import Lexicon, feature_names, feature_table
 from extractors.reader.model import WEIGHTS, Model
-from extractors.reader.network import Spans
-from extractors.reader.source import layout_of
-from extractors.reader.tree import Array
-from training.reader_data import FOLDS, Sample, read_samples, words_of
+from extractors.reader.network import Scale, squeeze
+from training.reader_batches import Batch, batch_of, sampled_blocks
+from training.reader_data import FOLDS, read_samples
+from training.reader_examples import Example, example_of
 from training.reader_forest import grow_forest
-from training.reader_labels import label
 from training.reader_lexicon import count_votes, votes_of
-from training.reader_network import Lesson, train_network
+from training.reader_network import train_network
 
 LEXICON_FOLDS = 8
-LEAST_FOUND = 0.4
-"""A page teaches nothing if less than this share of its gold text is in its blocks."""
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
-    site: str
-    fold: int
-    evidence: Evidence
-    labels: Array
-    words: Array
-    uses: csr_array
-    gold: Array
+def described(examples: list[Example]) -> tuple[Lexicon, tuple[str, ...], list[Batch]]:
+    """The lexicon, the names of the features, and the pages with their features as inputs.
 
-
-def example_of(sample: Sample) -> Example | None:
-    page = sample.page()
-    layout = layout_of(page)
-    texts = [block.text for block in layout.blocks]
-    gold, bags = Counter(words_of(sample.text)), [Counter(words_of(text)) for text in texts]
-    labels, words = np.array(label(texts, sample.text)), np.array([bag.total() for bag in bags])
-    if labels @ words <= LEAST_FOUND * gold.total():
-        return None
-    numbers = {word: number for number, word in enumerate(gold)}
-    cells = [
-        (n, row, numbers[word]) for row, bag in enumerate(bags) for word, n in bag.items() if word in gold
-    ]
-    counts, rows, columns = np.array(cells).T
-    uses = csr_array((counts.astype(np.float32), (rows, columns)), shape=(len(bags), len(gold)))
-    evidence = Evidence(page, layout)
-    return Example(sample.site, sample.fold, evidence, labels, words, uses, np.array(list(gold.values())))
-
-
-def train(examples: list[Example]) -> Model:
-    """Each page is described by a lexicon that has not seen its site, as a new page will be."""
+    Each page is described by a lexicon that has not seen its site, as a new page will be.
+    """
     sites = defaultdict(list)
     for example in examples:
         sites[example.site].append(example)
-    votes = {site: votes_of((page.evidence, page.labels) for page in pages) for site, pages in sites.items()}
-    shipped_lexicon = count_votes(list(votes.values()))
-    names = feature_names(examples[0].evidence, shipped_lexicon)
-    lessons = []
-    for fold in range(LEXICON_FOLDS):
-        unseen = {site: None for site in sites if zlib.adler32(site.encode()) % LEXICON_FOLDS == fold}
-        lexicon = count_votes([vote for site, vote in votes.items() if site not in unseen])
-        lessons += [
-            Lesson(
-                feature_table(e.evidence, lexicon, names),
-                Spans(e.evidence),
-                e.labels,
-                e.words,
-                e.uses,
-                e.gold,
-            )
-            for site in unseen
-            for e in sites[site]
-        ]
-    forest = grow_forest(
-        np.concatenate([lesson.table for lesson in lessons], 1),
-        np.concatenate([lesson.labels for lesson in lessons]),
-        np.concatenate([(lesson.words + 1) / (lesson.gold.sum() + 150) for lesson in lessons]),
-    )
-    return Model(shipped_lexicon, forest, train_network(lessons), names, tuple(examples[0].evidence.holders))
+    groups = {site: zlib.adler32(site.encode()) % LEXICON_FOLDS for site in sites}
+    lexicon, unseeing = count_votes(list(map(votes_of, sites.values())), list(groups.values()))
+    names = feature_names(examples[0].evidence, lexicon)
+    pages = []
+    for example in examples:
+        places, stands_for = sampled_blocks(example)
+        table = feature_table(example.evidence, unseeing[groups[example.site]], names)
+        pages.append(batch_of(example, places, stands_for, table.T[places]))
+    return lexicon, names, pages
+
+
+def scaled(pages: list[Batch]) -> tuple[Scale, list[Batch]]:
+    sample = np.concatenate([squeeze(page.inputs[::7].T) for page in pages])
+    scale = Scale(sample.mean(0), sample.std(0) + 0.05)
+    return scale, [page._replace(inputs=scale.inputs(page.inputs.T)) for page in pages]
+
+
+def train(examples: list[Example]) -> Model:
+    lexicon, names, pages = described(examples)
+    forest = grow_forest(pages)
+    scale, pages = scaled(pages)
+    return Model(lexicon, forest, scale, train_network(pages), names, tuple(examples[0].evidence.holders))
 
 
 def main() -> None:

@@ -28,6 +28,8 @@ HIDDEN = (
 """Selects what the markup hides. A class such as `md:inline` shows a `hidden` span again on some screens."""
 INVISIBLE = f'{HIDDEN}, [style*="visibility:hidden" i], [style*="visibility: hidden" i]'
 """Also selects what keeps its room but is not painted. Its descendants can make themselves visible again."""
+KEEP = "data-pared-keep"
+"""The reader shows the first element with this attribute, whether or not it is main content."""
 
 
 def is_textless(element: Element) -> bool:

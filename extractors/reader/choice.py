@@ -12,9 +12,7 @@ from extractors.reader.evidence import Evidence
 from extractors.reader.model import Model
 from extractors.reader.tree import Array
 
-_HUMILITY = 0.8
-"""Chances are raised to this power, which lifts the small ones most: when unsure, keep."""
-_BAR = 1.1
+_SHORTEST_STORY = 150
 _TINY_PAGE = 400
 _SHORTEST_COPY = 25
 _MAY_REPEAT = frozenset({"td", "th", "dt", "dd", *PREFORMATTED})
@@ -36,7 +34,9 @@ class Choice:
         if facts["og_product"] or facts["address_product"] or 0 < facts["declares_product"] < 3:
             chances *= np.where(evidence.within("review", "related"), 0.6, 1)
         chances *= [not _is_data(block) for block in layout.blocks]
-        return cls(layout, evidence, chances**_HUMILITY)
+        chances *= np.where(_teasers_in_story(evidence, chances), 0.6, 1)
+        chances *= np.where(_comments_on_story(evidence, chances), 0.03, 1)
+        return cls(layout, evidence, chances)
 
     def content(self) -> Array:
         """For each block, whether it is content."""
@@ -96,7 +96,22 @@ def bar(chances: Array, sizes: Array) -> float:
     """
     order = np.argsort(-chances)
     found = np.cumsum((chances * sizes)[order])
-    return float(min(_BAR * np.max(found / (np.cumsum(sizes[order]) + found[-1])), chances.max()))
+    return float(min(np.max(found / (np.cumsum(sizes[order]) + found[-1])), chances.max()))
+
+
+def _teasers_in_story(evidence: Evidence, chances: Array) -> Array:
+    """Lines of a page of prose that are little but a link to another story."""
+    is_prose = chances @ evidence.prose > 0.75 * (chances @ evidence.tree.size)
+    teasers: Array = (evidence.rows["linked"] > 0.7) & (evidence.rows["target_words"] > 2)
+    return teasers & ~evidence.heading & bool(is_prose)
+
+
+def _comments_on_story(evidence: Evidence, chances: Array) -> Array:
+    """Under a short post on a blog, the comments are so much of the page that they look like a forum."""
+    shares, facts = evidence.rows["theme_comment"], evidence.facts
+    comments: Array = (shares > 0) & (shares < 0.97) & (evidence.tree.place > evidence.headline)
+    has_story = evidence.prose @ ((chances > 0.6) & ~comments) > _SHORTEST_STORY
+    return comments & bool(has_story and facts["address_article"] and not facts["declares_thread"])
 
 
 def _is_data(block: Block) -> bool:

@@ -10,56 +10,97 @@ from extractors.dom.blocks import Layout
 from extractors.dom.visibility import HEADINGS
 from extractors.reader.anchors import anchor_of
 from extractors.reader.choice import Choice, bar
+from extractors.reader.panels import PANEL
 from extractors.reader.tree import Array
 
-_DOUBT = 0.6
+_DOUBT = 0.5
 """The share of the bar that a block must reach to be on the page, if not in the text."""
-_SHORT = 80
+SHORT = 80
 _HEADLINE = 30
-_LARGEST_CARD = 600
+LARGEST_CARD = 600
 _POST_HEAD = 12
 """Blocks between the name of its author and a post."""
-_AUTHOR = "[itemprop=author], [rel=author], [class*=author i], [class*=username i]"
+AUTHOR = "[itemprop=author], [rel=author], [class*=author i], [class*=username i]"
 _NOTE_LINKS = "sup a[href^='#'], a[href^='#']:is(:has(sup), [role=doc-noteref], [class*=footnote])"
 _LONGEST_NOTES = 4000
+_LABELS = (
+    "summary, legend, dt, caption, [aria-expanded], [class*=title i], [class*=heading i], [class*=label i],"
+    " [class*=header i]"
+)
+_LARGEST_PANEL = 2000
+
+
+def free_blocks(choice: Choice) -> Array:
+    """Those that are not part of the site's frame. A card may have a footer of its own."""
+    evidence = choice.evidence
+    record = evidence.holders["record"]
+    in_card = (record > 0) & (
+        evidence.rows["theme_footer"] < evidence.tree.box_size[record] / evidence.tree.box_size[0]
+    )
+    apart = evidence.within("nav", "overlay", "undisplayed", "unspoken", "filter", "switch")
+    free: Array = ~(apart | (evidence.within("footer") & ~in_card))
+    return free
 
 
 def with_context(choice: Choice, content: Array) -> Array:
     evidence, tree = choice.evidence, choice.evidence.tree
-    copies = choice.copies()
-    free = ~evidence.within("nav", "footer", "overlay", "undisplayed", "unspoken", "filter") & ~copies
+    copies, shown = choice.copies(), free_blocks(choice)
+    free = shown & ~copies
     is_doubtful = (choice.chances >= _DOUBT * bar(choice.chances, tree.size)) & (tree.size > _HEADLINE)
     kept = content | (free & is_doubtful)
     kept |= copies & evidence.within("quote") & tree.shifted(kept, 1)
     kept |= free & _rest_of_series(choice, kept)
-    kept |= free & (_in_records(choice, kept) | _authors(choice, kept))
-    kept[evidence.headline] |= evidence.heading[evidence.headline] and free[evidence.headline]
-    kept[_price(choice, free)] = True
+    kept |= shown & (_in_records(choice, kept) | _authors(choice, kept))
+    kept |= shown & _labels(choice, kept)
+    kept[evidence.headline] |= evidence.heading[evidence.headline] and shown[evidence.headline]
+    kept[_price(choice, shown)] = True
+    return choice.wholes(kept)
+
+
+def add_dependants(choice: Choice, kept: Array) -> None:
+    """What belongs to kept text although the page may hide it: its other tabs and its footnotes."""
+    _add_panels(choice, kept)
     _add_notes(choice.layout, kept)
-    kept = choice.wholes(kept)
-    kept[_bare_headings(choice, kept)] = False
-    return kept
+
+
+def _add_panels(choice: Choice, kept: Array) -> None:
+    """The tabs of one set say the same for other systems or languages, so the short ones stay together."""
+    layout = choice.layout
+    panels = [layout.box_of(panel) for panel in layout.boxes[0].element.select(f"[{PANEL}]")]
+    small = [box for box in panels if PANEL in box.element.attrs and layout.size(box) < _LARGEST_PANEL]
+    wanted = {box.parent for box in small if kept[box.start : box.end].any()}
+    for box in small:
+        if box.parent in wanted and layout.linked(box) < layout.size(box) / 2:
+            kept[box.start : box.end] = True
+    for box in panels:
+        kept[box.start] |= PANEL in box.element.attrs and kept[box.start : box.end].any()
+
+
+def _labels(choice: Choice, kept: Array) -> Array:
+    """The line that heads a kept box, such as "Warning", the question of a fold or the title of a teaser."""
+    evidence, tree = choice.evidence, choice.evidence.tree
+    group = evidence.holders["group"]
+    leads = (tree.place - tree.start[group] < 2) & tree.shifted(kept, 1) & (tree.place + 1 < tree.end[group])
+    is_plain = (tree.linked == 0) & (tree.size < SHORT) & (tree.start[group] == tree.place)
+    is_label = evidence.heading | (is_plain & marked(choice.layout, _LABELS))
+    labels: Array = leads & is_label & (group > 0)
+    return labels
 
 
 def _price(choice: Choice, free: Array) -> slice:
-    """The first price under a product's name. Its sign and its figures may be blocks of their own."""
+    """The first price by a product's name. Its sign, or a former price, may be a block of its own."""
     evidence, tree = choice.evidence, choice.evidence.tree
-    if evidence.facts["page_product"] > 0.1 or evidence.facts["og_product"]:
-        prices = free & (evidence.rows["money"] > 0) & (tree.size < _SHORT) & (tree.place > evidence.headline)
-        for place in np.flatnonzero(prices[: evidence.headline + _POST_HEAD]).tolist():
-            return slice(place, place + (1 if evidence.rows["digits"][place] else 2))
+    facts, headline = evidence.facts, evidence.headline
+    is_product = facts["og_product"] or facts["declares_product"] or facts["address_product"]
+    if not (is_product or facts["page_product"] > 0.1):
+        return slice(0)
+    prices = free & (evidence.rows["money"] > 0) & (tree.size < SHORT)
+    after = np.flatnonzero(free & (tree.place > headline))[:_POST_HEAD]
+    for place in (*after.tolist(), max(0, headline - 1)):
+        if prices[place]:
+            goes_on = not evidence.rows["digits"][place] or prices[place + 1 : place + 2].any()
+            return slice(place, place + 1 + goes_on)
     return slice(0)
-
-
-def _bare_headings(choice: Choice, kept: Array) -> Array:
-    """Headings whose whole section has gone."""
-    evidence, places = choice.evidence, np.flatnonzero(kept)
-    this, following = places[:-1], places[1:]
-    ranks = evidence.rows["tag"]
-    is_bare = evidence.heading[this] & evidence.heading[following] & (ranks[following] <= ranks[this])
-    is_bare &= (following > this + 1) & (evidence.tree.linked[this] == 0) & (this != evidence.headline)
-    bare: Array = this[is_bare & (evidence.holders["record"][this] == 0)]
-    return bare
 
 
 def _rest_of_series(choice: Choice, kept: Array) -> Array:
@@ -81,10 +122,10 @@ def _in_records(choice: Choice, kept: Array) -> Array:
     """Marks the first heading and date of each kept post or card, and a card's price and link."""
     evidence, tree = choice.evidence, choice.evidence.tree
     rows, records = evidence.rows, evidence.holders["record"]
-    wanted = (records > 0) & (tree.totals(kept)[records] > 0) & (tree.size < 2 * _SHORT)
-    is_card = tree.box_size[records] < _LARGEST_CARD
+    wanted = (records > 0) & (tree.totals(kept)[records] > 0) & (tree.size < 2 * SHORT)
+    is_card = tree.box_size[records] < LARGEST_CARD
     lacks_link = is_card & (tree.totals(kept * tree.linked)[records] == 0)
-    dated, priced = _marked(choice.layout, "time"), is_card & (rows["money"] > 0)
+    dated, priced = marked(choice.layout, "time"), is_card & (rows["money"] > 0)
     found = np.zeros(len(kept), bool)
     for sort in (evidence.heading, dated, priced, lacks_link & (rows["linked"] > 0.8)):
         places = np.flatnonzero(sort & wanted)
@@ -95,12 +136,13 @@ def _in_records(choice: Choice, kept: Array) -> Array:
 def _authors(choice: Choice, kept: Array) -> Array:
     """Names that head a series of kept posts."""
     rows, tree = choice.evidence.rows, choice.evidence.tree
-    is_name = _marked(choice.layout, _AUTHOR) & (tree.size < _SHORT) & (rows["kind_members"] > 1)
+    is_name = marked(choice.layout, AUTHOR) & (tree.size < SHORT) & (rows["kind_members"] > 1)
     names: Array = is_name & (tree.around(kept * (tree.size > _HEADLINE), 0, _POST_HEAD) > 0)
     return names & ~tree.shifted(is_name, -1)
 
 
-def _marked(layout: Layout, selector: str) -> Array:
+def marked(layout: Layout, selector: str) -> Array:
+    """For each block, whether its box or an element in it matches."""
     marks = set(layout.boxes[0].element.select(selector))
     found = (layout.boxes[b.box].element in marks or not marks.isdisjoint(b.inline) for b in layout.blocks)
     return np.fromiter(found, bool, len(layout.blocks))
@@ -125,14 +167,14 @@ def _add_notes(layout: Layout, kept: Array) -> None:
             kept[note.start : note.end] = True
 
 
-def link_cards(layout: Layout, kept: list[bool]) -> None:
+def link_cards(layout: Layout, kept: Array) -> None:
     """Where a card's only link is an empty one that its style spreads over it, make its title the link."""
     for overlay in layout.boxes[0].element.select("a[href]:not([href^='#'])"):
         if overlay.text.strip():
             continue
         card = layout.box_of(overlay)
         blocks = [layout.blocks[place] for place in range(card.start, card.end)[:8] if kept[place]]
-        if layout.size(card) > _LARGEST_CARD or any(block.link for block in blocks):
+        if layout.size(card) > LARGEST_CARD or any(block.link for block in blocks):
             continue
         title = next((block for block in blocks if layout.boxes[block.box].tag in HEADINGS), None)
         if title and layout.boxes[title.box].tag != "h1":

@@ -1,6 +1,6 @@
 """Boosted decision trees, evaluated for all blocks at once."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ _FIRST_OPEN = np.bitwise_count(np.arange(1 << LEAVES) & ~(np.arange(1 << LEAVES)
 """For each set of leaves that are ruled out, the leftmost leaf that is not."""
 
 
-@dataclass(frozen=True, slots=True)
-class Forest:
+class Forest(NamedTuple):
     """Every test of every tree is made, and each that holds rules out the leaves to its left.
 
     The leftmost leaf that remains is the one that a walk from the root would have reached.

@@ -9,6 +9,7 @@ from extractors.dom.addresses import is_web
 from extractors.dom.blocks import Layout
 from extractors.dom.page import Page
 from extractors.dom.visibility import HIDDEN
+from pared_i18n.messages import Message
 
 _FIELDS = (
     "input[name]:not([type=hidden i], [type=submit i], [type=button i], [type=image i]), select[name],"
@@ -23,6 +24,7 @@ _QUERY_NAME = re.compile(
 _SEARCHING = re.compile(r"search|such|zoek|recherch|busca|cerca|поиск|搜索|検索|검색|بحث", re.IGNORECASE)
 _BUYING = re.compile(r"cart|basket|checkout|payment", re.IGNORECASE)
 _COMMENTING = re.compile(r"comment|reply|newsletter|subscri|review", re.IGNORECASE)
+_SWITCHING = re.compile(r"currenc|lang|locali?[ez]|country", re.IGNORECASE)
 _ERRAND = re.compile(
     r"\b(log.?[io]n|sign.?(in|up)|register|password|checkout|cart|basket|payment|contact|kontakt|unsubscribe"
     r"|anmeld|inloggen|connexion|iniciar sesi|вход)|登录|ログイン|로그인|تسجيل",
@@ -37,7 +39,7 @@ _LARGEST_FORM = 3000
 
 def search_box(page: Page, needed: list[Element]) -> Element | None:
     """A new, small form that sends what the site's search form would, unless that is kept as it is."""
-    whole = set(needed)
+    whole, label = set(needed), page.settings.say(Message("Search"))
     for form in page.body.select("form"):
         if form in whole or (field := _query_field(form)) is None:
             continue
@@ -45,14 +47,14 @@ def search_box(page: Page, needed: list[Element]) -> Element | None:
             name: value for name in ("action", "method", "accept-charset") if (value := form.attr(name))
         }
         fixed = form.select("input[type=hidden i][name], input[name][checked]")
-        asked: dict[str, str | None] = {"type": "search", "name": field.attr("name"), "aria-label": "Search"}
+        asked: dict[str, str | None] = {"type": "search", "name": field.attr("name"), "aria-label": label}
         asked |= {"value": value} if (value := field.attr("value")) else {}
-        asked["placeholder"] = (field.attr("placeholder") or "Search")[:40]
+        asked["placeholder"] = (field.attr("placeholder") or label)[:40]
         fixed += form.select(":is(input[type=submit i], button:not([type=button i]))[name]")[:1]
         inputs = [
             {"type": "hidden", "name": one.attr("name"), "value": one.attr("value") or ""} for one in fixed
         ]
-        inputs += [asked, {"type": "submit", "value": "Go"}]
+        inputs += [asked, {"type": "submit", "value": page.settings.say(Message("Go"))}]
         return Element("form", {**sending, "role": "search"}, [Element("input", each) for each in inputs])
     return None
 
@@ -85,7 +87,8 @@ def needed_forms(page: Page, layout: Layout, kept: Sequence[bool]) -> list[Eleme
     for form in page.body.select("form"):
         fields, action, box = form.select(_FIELDS), form.attr("action") or "", boxes.get(form)
         size = layout.size(box) if box else 0
-        if size > max(_LARGEST_FORM, 150 * len(fields)) or form.select_one("main, nav"):
+        is_frame = form.select_one("main, nav") or (box and layout.linked(box) > _NEXT_TO_NOTHING + size / 3)
+        if size > max(_LARGEST_FORM, 150 * len(fields)) or is_frame:
             if not amid.isdisjoint(fields) or (is_errand and form.select_one(_SECRET)):
                 needed += form.select("input, select, textarea, button, label")
             continue
@@ -94,7 +97,7 @@ def needed_forms(page: Page, layout: Layout, kept: Sequence[bool]) -> list[Eleme
         is_alone = content - size * is_read < _NEXT_TO_NOTHING
         if form.select_one(_SECRET):
             wanted = is_errand or is_alone or (content < _LITTLE_CONTENT and is_read)
-        elif form.closest(_ASIDE) or (len(fields) < 3 and _query_field(form)):
+        elif form.closest(_ASIDE) or (len(fields) < 3 and _query_field(form)) or _is_switch(form):
             wanted = False
         elif _BUYING.search(action) and not is_errand:
             wanted = action not in purchases and bool(size or form.select_one("input[type=submit i]"))
@@ -109,6 +112,12 @@ def needed_forms(page: Page, layout: Layout, kept: Sequence[bool]) -> list[Eleme
             needed.append(form)
     names = {form.attr("id") for form in needed}
     return needed + [field for field in page.body.select("[form]") if field.attr("form") in names]
+
+
+def _is_switch(form: Element) -> bool:
+    """Whether it only chooses the site's language, country or currency."""
+    names = [field.attr("name") or "" for field in form.select(f"{_FIELDS}, button[name]")]
+    return all(map(_SWITCHING.search, names or [f"{form.attr('action')} {form.attr('id')}"]))
 
 
 def other_forms(page: Page, needed: list[Element]) -> list[Element]:

@@ -9,12 +9,13 @@ from turbohtml import Element, Node, Text
 from extractors.dom.addresses import is_web
 from extractors.dom.page import Page
 from extractors.dom.text import collapse_spaces
+from pared_i18n.messages import Message
 
 STYLE = (
     ":root{color-scheme:light dark}"
     "body{max-width:40em;margin:auto;padding:0 14px;font:18px/1.5 system-ui,sans-serif;"
     "overflow-wrap:break-word}"
-    "h1,h2,h3{line-height:1.2}h1{font-size:1.5em}h2{font-size:1.25em}h3{font-size:1.1em}"
+    "h1,h2,h3{line-height:1.2}h1{font-size:1.4em}h2{font-size:1.2em}h3{font-size:1.1em}"
     "a{color:light-dark(#05b,#8bf);text-decoration:none}p a{text-decoration:underline}"
     "nav{display:flex;flex-wrap:wrap;gap:0 1em;align-items:center}nav a{padding:.6em 0}"
     "nav form{display:flex;flex:1 8em;margin:0}[type=search]{width:100%}"
@@ -27,10 +28,19 @@ STYLE = (
     "td,th{border:1px solid #8886;padding:.3em}"
     "img,video,iframe{max-width:100%}"
 )
+_STYLES_IF_USED = {
+    ".item": ".item{border-top:1px solid #8885;padding:.3em 0;list-style:none}"
+    "ul:has(>.item){padding:0;list-style:none}"
+    ".item :is(h2,h3,h4,p){font-size:1em;margin:.3em 0}.item a:has(h2,h3,h4) p{color:CanvasText}",
+    "svg": "svg{max-width:100%;height:auto;background:#fff;color:#000;vertical-align:middle}",
+}
 _KEPT_META = "meta:is([name=referrer i], [name=robots i])"
 _SEPARATOR = re.compile(r"\s+[-|–—·•»:]+\s+")
 _CREDIT = "article :is([rel=author], [itemprop=author], .byline)"
 _LONGEST_BYLINE = 80
+_OPENING, _KICKER, _EARLY_LINES = 400, 200, 8
+"""The characters of the first screen; those that may come before a headline; and the lines."""
+_AMOUNT = re.compile(r"(?=.*[1-9])\d[\d.,]{0,14}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -39,6 +49,8 @@ class About:
     title: str
     byline: str
     date: str
+    price: str
+    """Of the product that the page is about, as its metadata states it."""
     leads_to: str
     """Where the page sends its visitors by itself, if it does."""
 
@@ -47,18 +59,20 @@ class About:
         """Ask before the page is pruned."""
         author = _meta(page, "[name=author i], [property='article:author']")
         date = _meta(page, "[property='article:published_time'], [itemprop=datePublished], [name=date i]")
-        for record in _stories(page):
+        for record in _records(page, "datePublished", "headline")[:1]:
             author, date = _names(record.get("author")) or author, date or str(record.get("datePublished"))
         if not author and len(credits := page.body.select(_CREDIT)) in (1, 2):
             author = credits[0].text
         if not _DATE.match(date) and len(times := page.body.select("article time[datetime]")) in (1, 2):
             date = times[0].attr("datetime") or ""
-        author = collapse_spaces(author)
+        # Without a date, the author is as a rule the company that owns the site.
+        author = collapse_spaces(author) if _DATE.match(date) or page.body.select_one("article") else ""
         refresh = page.tree.meta_refresh(page.url)
         return cls(
             page.title or _meta(page, "[property='og:title']"),
             author if len(author) <= _LONGEST_BYLINE and "://" not in author else "",
             found[0] if (found := _DATE.match(date)) else "",
+            _price(page),
             refresh[1] if refresh and refresh[1] != page.url and is_web(refresh[1]) else "",
         )
 
@@ -68,17 +82,30 @@ def _meta(page: Page, selector: str) -> str:
     return (found.attr("content") or "").strip() if found else ""
 
 
-def _stories(page: Page) -> list[dict[str, object]]:
-    """The first JSON-LD record that has a date of publication, if there is one."""
+def _records(page: Page, *keys: str) -> list[dict[str, object]]:
+    """The JSON-LD records that have all these keys."""
     pending: list[object] = list(page.tree.json_ld())
     for record in pending:
         if isinstance(record, list):
             pending += record
         elif isinstance(record, dict):
-            if "datePublished" in record and "headline" in record:
-                return [record]
             pending.append(record.get("@graph"))
-    return []
+    return [record for record in pending if isinstance(record, dict) and all(key in record for key in keys)]
+
+
+def _price(page: Page) -> str:
+    """Empty unless the page states just one: a listing has many, and so has a product whose sizes differ."""
+    offers = [
+        record["offers"] for record in _records(page, "offers") if "Product" in str(record.get("@type"))
+    ]
+    stated = {
+        (str(offer.get("price") or ""), str(offer.get("priceCurrency") or ""))
+        for some in offers
+        for offer in (some if isinstance(some, list) else [some])
+        if isinstance(offer, dict)
+    } or {(_meta(page, "[property$=':price:amount']"), _meta(page, "[property$=':price:currency']"))}
+    amount, currency = stated.pop()
+    return f"{amount} {currency[:3]}" if not stated and currency and _AMOUNT.fullmatch(amount) else ""
 
 
 def _names(author: object) -> str:
@@ -88,27 +115,56 @@ def _names(author: object) -> str:
 
 
 def add_title(content: Element, about: About) -> None:
-    """Make sure that the content opens with a headline, and say under it by whom and when, unless it does."""
-    opening = collapse_spaces(content.text[:600])
-    headline = content.select_one("h1")
-    if headline is None or collapse_spaces(headline.text)[:40] not in opening:
-        pieces = _SEPARATOR.split(about.title)
-        words = pieces[0] if len(pieces[0].split()) > 2 else max(pieces, key=len)
-        headline = content.select_one("h2, h3")
-        if headline is not None and headline.text.strip() and headline.text.strip() in about.title:
-            headline.tag = "h1"
-        elif words:
-            content.insert(0, headline := Element("h1", None, [Text(words)]))
-        else:
-            return
+    """Open the content with its one headline. Under that go author, date and price, unless they are near."""
+    opening = collapse_spaces(content.text[: _OPENING * 2])[:_OPENING]
+    headline = _headline(content, about, opening)
+    for other in content.select("h1"):
+        other.tag = "h1" if other == headline else "h2"
+    if headline is None:
+        return
+    whole = headline.closest("a") or headline
+    if collapse_spaces(whole.text) == collapse_spaces(headline.text):
+        content.insert(0, whole)
     credits = [credit for credit in (about.byline, about.date) if credit and credit not in opening]
-    if credits:
-        line = Element("small", {"dir": "auto"}, [Text(" · ".join(credits))])
-        (headline.closest("a") or headline).insert_after(Element("p", None, [line]))
+    if credits and not about.price:
+        whole.insert_after(
+            Element("p", None, [Element("small", {"dir": "auto"}, [Text(" · ".join(credits))])])
+        )
+    units = re.split("[., ]", _digits(about.price))[0]
+    if units and not re.search(rf"(?<!\d){units}(?!\d)", _digits(opening)):
+        whole.insert_after(Element("p", None, [Element("b", None, [Text(about.price)])]))
 
 
-def link(target: str, words: str) -> Element:
-    return Element("a", {"href": target}, [Text(words)])
+def _digits(text: str) -> str:
+    """The text without the marks that part thousands."""
+    return re.sub(r"(?<=\d)[.,' ](?=\d{3}(?!\d))", "", text)
+
+
+def _headline(content: Element, about: About, opening: str) -> Element | None:
+    """An early line that says what the title says, or an `h1` that comes first, or else a new one."""
+    title = about.title.casefold()
+    pieces = _SEPARATOR.split(about.title)
+    for line in content.select("h1, h2, h3, p, div:not(:has(div, p))")[:_EARLY_LINES]:
+        words = collapse_spaces(line.text)
+        if not words or words[:40] not in opening:
+            continue
+        if line.tag == "h1" and (opening.startswith(words[:40]) or words.casefold()[:40] in title):
+            return line
+        if words.casefold() in map(str.casefold, (about.title, *pieces)) and not line.closest(".item, td"):
+            line.tag = "h1"
+            return line
+    first = content.select_one("h1")
+    if first and collapse_spaces(first.text)[:40] in opening[:_KICKER] and len(content.select("h1")) == 1:
+        return first
+    words = pieces[0] if len(pieces[0].split()) > 2 else max(pieces, key=len)
+    if not words:
+        return None
+    content.insert(0, headline := Element("h1", None, [Text(words)]))
+    return headline
+
+
+def link(page: Page, target: str, words: Message) -> Element:
+    return Element("a", {"href": target}, [Text(page.settings.say(words))])
 
 
 def frame(page: Page, about: About, content: Element, above: list[Element], below: list[Element]) -> None:
@@ -121,7 +177,8 @@ def frame(page: Page, about: About, content: Element, above: list[Element], belo
         head.append(Element("base", {"href": page.base}))
     if "images" not in page.settings.filters:  # Otherwise that filter says so.
         head.append(Element("link", {"rel": "icon", "href": "data:,"}))
-    head.append(Element("style", None, [Text(STYLE)]))
+    used = (style for selector, style in _STYLES_IF_USED.items() if content.select_one(selector))
+    head.append(Element("style", None, [Text("".join((STYLE, *used)))]))
     language = root.attr("lang") or root.attr("xml:lang") or body.attr("lang")
     direction = body.attr("dir") or root.attr("dir") or ("rtl" if _runs_leftwards(content.text) else None)
 

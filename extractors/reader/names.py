@@ -10,26 +10,37 @@ from extractors.reader.tokens import Bags
 from extractors.reader.tree import Array
 
 THEMES = {
-    "nav": "<nav> nav navigation navbar menu menubar submenu megamenu dropdown",
+    "nav": "<nav> nav navi navigation navbar menu menue menubar submenu megamenu dropdown",
     "header": "<header> header masthead banner topbar",
     "footer": "<footer> footer contentinfo colophon copyright",
-    "aside": "<aside> aside sidebar complementary rail",
+    "aside": "<aside> aside sidebar complementary rail marginal seitenleiste",
     "main": "<main> main",
-    "article": "<article> article articlebody entry story prose markdown",
-    "content": "content body text description rte richtext",
-    "comment": "comment comments commentlist disqus respond",
+    "article": "<article> article articlebody entry story prose markdown artikel articulo nota noticia",
+    "content": "content body text rte richtext inhalt contenu contenido cuerpo texte texto tresc bodytext",
+    "comment": "comment comments commentlist disqus respond kommentar kommentare commentaires comentarios",
     "post": "post message reply thread topic answer postbit",
-    "related": "related recommended recommendations similar popular trending recent upsell more",
-    "social": "share sharing social newsletter subscribe signup cta promo ad ads advertisement",
+    "related": "related recommended recommendations similar popular trending recent upsell more relatedposts"
+    " recommendation recirc readmore outbrain taboola verwandte relacionadas relacionados",
+    "social": "share sharing social sharedaddy follow",
+    "appeal": "newsletter subscribe subscription signup cta promo paywall donate abo",
+    "advert": "ad ads advert advertisement sponsor sponsored affiliate anzeige werbung publicidad reklama",
+    "lead": "lead lede intro standfirst dek excerpt summary subtitle subheadline subhead abstract vorspann"
+    " chapo bajada entradilla",
+    "embed": "embed tweet twitter instagram video player",
+    "description": "description descriptions overview features specs specifications",
+    "switch": "currency currencies localization locale locales languages switcher",
+    "questions": "faq faqs",
+    "bio": "bio signature contact kontakt about",
+    "legal": "disclaimer disclosure legal footnote footnotes shipping policy",
     "overlay": "<dialog> dialog modal popup overlay drawer cookie cookies consent onetrust tooltip",
     "product": "product products price sku pdp",
     "review": "review reviews rating testimonial testimonials",
     "card": "card tile teaser grid result results listing",
     "slider": "carousel slider swiper slick slide",
-    "fold": "<details> accordion faq tab tabs tabpanel collapse",
-    "meta": "author byline meta date bio signature user tags",
+    "fold": "<details> accordion tab tabs tabpanel collapse",
+    "meta": "author byline meta date user tags",
     "filter": "filter filters facet facets sort pagination breadcrumb breadcrumbs toc",
-    "caption": "<figure> <figcaption> caption credit gallery",
+    "caption": "<figure> <figcaption> caption credit credits gallery bildunterschrift legende",
     "form": "<form> <button> button btn",
     "table": "<table>",
     "list": "<ul> <ol> <dl>",
@@ -75,6 +86,10 @@ def inline_name_of(block: Block) -> str:
     if block.link and (folder := _FOLDER.match(block.link.attr("href") or "")):
         return f"{name} to{folder[1]}"
     return name
+
+
+def theme_bits(*themes: str) -> int:
+    return sum(1 << list(THEMES).index(theme) for theme in themes)
 
 
 def themes_of(names: Bags) -> Array:

@@ -6,13 +6,29 @@ from extractors.dom.blocks import Layout
 from extractors.dom.page import Page
 from extractors.dom.text import collapse_spaces
 from extractors.reader.embedded import embedded_content
+from extractors.reader.icons import name_icons
+from extractors.reader.looks import Looks, looks_of, mark_hidden
+from extractors.reader.marks import mark_struck, set_notes_apart, spell_out_struck
+from extractors.reader.panels import label_panels
+from extractors.reader.white_space import keep_white_space
+from extractors.settings import View
 
 _SHELL = 600
 """A page with less text than this outside its links may be waiting for scripts to fill it."""
 
 
-def layout_of(page: Page) -> Layout:
+def layout_of(page: Page, looks: Looks | None = None) -> Layout:
+    """It changes the tree, so that the markup alone says what styles and icons said."""
     _reveal(page)
+    looks = looks_of(page, None) if looks is None else looks
+    keep_white_space(page.body, looks)
+    mark_struck(page.body, looks)
+    if page.settings.view is View.TEXT:
+        spell_out_struck(page.body)
+    set_notes_apart(page.body, looks)
+    name_icons(page.body)
+    label_panels(page.body)
+    mark_hidden(looks)
     layout = Layout(page.body)
     whole = layout.boxes[0]
     prose = layout.size(whole) - layout.linked(whole)
@@ -45,11 +61,3 @@ def _reveal(page: Page) -> None:
         holder = next(node for node in drawing.previous_siblings if isinstance(node, Element))
         holder.attrs.clear()
         drawing.extract()
-    # A server that streams sends late pieces hidden at the end, each with the number of its place.
-    if late := body.select("div[hidden][id^='S:']"):
-        places = {(place.attr("id") or "")[2:]: place for place in body.select("template[id]")}
-        for piece in late:
-            del piece.attrs["hidden"]
-            place = places.get((piece.attr("id") or "")[2:])
-            if place is not None and piece not in place.ancestors:
-                place.insert_before(piece)

@@ -8,6 +8,7 @@ from extractors.dom.page import Page
 from extractors.dom.visibility import HEADINGS
 from extractors.reader.anchors import WITHIN_PAGE, anchor_of
 from extractors.reader.frame import link
+from pared_i18n.messages import Message
 
 PART = "part-"
 _SMALLEST = 1000
@@ -46,11 +47,12 @@ def keep_part(page: Page, content: Element) -> tuple[int, int]:
 
 
 def part_links(page: Page, number: int, parts: int) -> list[Element]:
-    row = [Element("span", None, [Text(f"Part {number} of {parts}")])] if parts > 1 else []
+    place = page.settings.say(Message("Part %(number)s of %(parts)s", number=number, parts=parts))
+    row = [Element("span", None, [Text(place)])] if parts > 1 else []
     if number > 1:
-        row.insert(0, link(address_of(page, number - 1), "Previous part"))
+        row.insert(0, link(page, address_of(page, number - 1), Message("Previous part")))
     if number < parts:
-        row.append(link(address_of(page, number + 1), "Next part"))
+        row.append(link(page, address_of(page, number + 1), Message("Next part")))
     return row
 
 

@@ -10,6 +10,7 @@ from turbohtml import Element, Namespace, Node, Text
 from extractors.dom.addresses import is_web
 from extractors.dom.visibility import BOXES, HEADINGS, INLINE, PREFORMATTED, REPLACED
 from extractors.filters.empty_tables import is_data_table
+from extractors.reader.drawings import STAND_IN
 
 _FIELD = "name value type form required disabled readonly placeholder autocomplete aria-label id"
 _SENDING = "formaction formmethod formenctype formnovalidate"
@@ -27,7 +28,7 @@ _LISTED = {
     "option optgroup": "value label selected disabled",
     "datalist": "id",
     "label": "for",
-    "img": "src srcset alt width height",
+    "img": f"src srcset alt width height {STAND_IN}",
     "video audio source iframe embed object param": "src srcset data name value type title controls",
     "b strong i em u s del ins sub sup code kbd samp var q mark small bdi bdo ruby rt rp br hr picture": "",
     "p div h1 h2 h3 h4 h5 h6 ul dl dt dd pre blockquote figure figcaption summary fieldset legend": "",
@@ -36,6 +37,8 @@ _LISTED = {
 _ATTRIBUTES = {
     tag: {*names.split(), "lang", "dir"} for tags, names in _LISTED.items() for tag in tags.split()
 }
+ITEM = "data-pared-item"
+"""Marks a card or a post, which is set off from the next by a line."""
 _OF_OTHERS = frozenset({"lang", "dir"})
 _OF_MATH = frozenset(
     {"display", "mathvariant", "stretchy", "fence", "accent", "linethickness", "columnalign"}
@@ -46,6 +49,7 @@ _OTHER_SCHEMES = re.compile(r"\s*(mailto|tel|sms|geo|ftp|magnet):", re.IGNORECAS
 _TRACKING = re.compile(r"(?<=[?&])(utm_\w+|fbclid|gclid)=[^&#]*&?")
 _SPACES = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\n\f]")
 _LINES = "div, p, h1, h2, h3, h4, h5, h6, ul"
+_NOT_TEXT = ", ".join((*REPLACED, "button"))
 _TWO_HEADLINES = 40
 _MOST_BREAKS = 2
 """Two in a row make a paragraph; more only waste the screen."""
@@ -71,8 +75,11 @@ class _Open:
     shows: _Shows = _Shows.NOTHING
 
 
-def tidy(root: Element, targets: set[str], origin: str) -> None:
-    """`targets` are the ids to keep. `origin` is left out of the links that begin with it."""
+def tidy(root: Element, targets: set[str], origin: str, submit: str) -> None:
+    """`targets` are the ids to keep. `origin` is left out of the links that begin with it.
+
+    `submit` names a button that has no words of its own.
+    """
     _flatten_layout_tables(root)
     for button in root.select("button:not(form button, [form]), button[type=button i]"):
         button.tag = "span"
@@ -84,16 +91,51 @@ def tidy(root: Element, targets: set[str], origin: str) -> None:
             fold.tag = "div"
     for label in root.select("summary:not(details > *), label:not(form *), legend:not(fieldset > *)"):
         label.tag = "span" if label.tag == "label" else "div"
-    _Tidier(targets, origin).run(root)
+    _Tidier(targets, origin, submit).run(root)
     for link in root.select("a[href] + a[href]:not(pre *, p *)"):
         _part_headlines(link)
+    _drop_needless_structure(root)
+
+
+def _drop_needless_structure(root: Element) -> None:
+    """Pruning leaves bullets with only a list after them, and rules with nothing to part."""
+    for item in root.select("ul > li:has(ul)"):
+        inner = item.select("ul")[0]
+        if item.text.strip() == inner.text.strip() and len(item.select("img")) == len(inner.select("img")):
+            item.replace_with(*inner)
+    for teaser in root.select("ul > li:has(h2, h3, h4):has(a[href]):not(:has(li h2, li h3, li h4))"):
+        teaser.attrs["class"] = "item"
+    for itemless in root.select("ul:not(:has(> li))"):
+        itemless.tag = "div"
+    for rule in root.select("hr"):
+        beside = [
+            next((node for node in side if isinstance(node, Element) or node.text.strip()), None)
+            for side in (rule.previous_siblings, rule.next_siblings)
+        ]
+        if any(
+            node is None or (isinstance(node, Element) and node.matches("hr, h1, .item")) for node in beside
+        ):
+            rule.replace_with(Text(" "))
+    for line_break in root.select("a > br:first-child"):
+        if line_break.previous_sibling is None:
+            line_break.extract()
+
+
+def _lays_out(table: Element) -> bool:
+    """Without headers, a table is no grid if about half of its rows fill just one cell."""
+    if not is_data_table(table):
+        return True
+    rows = [sum(bool(cell.text.strip()) for cell in row.select(":scope > *")) for row in table.select("tr")]
+    return len(table.select("th")) < 2 and rows.count(1) > 0.45 * sum(map(bool, rows))
 
 
 def _flatten_layout_tables(root: Element) -> None:
-    for table in [table for table in root.select("table") if not is_data_table(table)]:
+    for table in [table for table in root.select("table") if _lays_out(table)]:
         for row in table.select(":scope > * > tr"):
             in_line = len(row.text) < _LONGEST_CELL_IN_LINE
             for cell in row.select(":scope > td, :scope > th"):
+                if not cell.text.strip() and cell.select_one(_NOT_TEXT) is None:
+                    cell.clear()
                 cell.tag = "span" if in_line else "div"
                 cell.append(Text(" "))
         for part in (*table.select(":scope > *, :scope > * > tr"), table):
@@ -103,8 +145,8 @@ def _flatten_layout_tables(root: Element) -> None:
 class _Tidier:
     """Goes through the tree in reading order, and follows the line that a browser would be filling."""
 
-    def __init__(self, targets: set[str], origin: str) -> None:
-        self._targets = targets
+    def __init__(self, targets: set[str], origin: str, submit: str) -> None:
+        self._targets, self._submit = targets, submit
         self._origin = f"{origin}/" if origin else ""
         self._in_line = False
         self._spaced = True
@@ -168,8 +210,11 @@ class _Tidier:
     def _close(self, done: _Open) -> _Shows:
         """Keep, rename, unwrap or remove an element, now that what it holds is tidy."""
         node, tag, shows, is_box = done.node, done.tag, done.shows, done.is_box
+        is_item = shows and is_box and ITEM in node.attrs
         self._keep_attributes(node, tag, bool(shows))
-        if tag in REPLACED or (tag == "button" and (shows or _name_button(node))):
+        if is_item and (tag in ("li", "div") or tag not in _ATTRIBUTES):
+            node.attrs["class"] = "item"
+        if tag in REPLACED or (tag == "button" and (shows or _name_button(node, self._submit))):
             return self._fill_line()
         if is_box:
             self._start_line()
@@ -232,14 +277,15 @@ def _part_headlines(link: Element) -> None:
     if not isinstance(before, Element) or before.select_one(_LINES) or link.select_one(_LINES):
         return
     if len(before.text) + len(link.text) > _TWO_HEADLINES:
-        link.insert_before(Element("br"), Element("br"))
+        # In an item of a list, they are its title and its details.
+        link.insert_before(*(Element("br") for _ in range(1 if link.closest("li, .item") else 2)))
 
 
-def _name_button(button: Element) -> bool:
+def _name_button(button: Element, submit: str) -> bool:
     """Give words to a button that showed only a symbol. False if it would not send its form."""
     if (button.attr("type") or "submit").lower() != "submit":
         return False
-    button.append(Text(button.attr("aria-label") or button.attr("title") or "Submit"))
+    button.append(Text(button.attr("aria-label") or button.attr("title") or submit))
     return True
 
 

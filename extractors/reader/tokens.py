@@ -13,7 +13,8 @@ from extractors.reader.tree import Array
 
 LETTER, CAPITAL, DIGIT, IDEOGRAPH, MONEY, OPENING, STOP, COMMA, COLON, SPACE, OTHER = range(11)
 """Kinds of character. Up to `DIGIT` they join into words; from there to `OPENING` each is a word alone."""
-KEY_BITS = 22
+_STEM = 5
+"""The letters of a stem. It stands for a word's inflections, and for compounds that begin with it."""
 _PLANE = 0x10000
 _MIXERS = np.array([pow(0x9E3779B1, power, 1 << 32) for power in range(1, 33)], np.uint32)
 
@@ -44,6 +45,11 @@ class Bags:
     """The words of several texts, laid end to end. Each opens with an extra word, so none is empty."""
 
     words: Array
+    pairs: Array
+    """A number for each word together with the next."""
+    stems: Array
+    letters: Array
+    """About how many each word has."""
     starts: Array
     lengths: Array
     kinds: Array
@@ -61,21 +67,24 @@ class Bags:
         if camel_case:
             begins[1:] |= (kinds[1:] == CAPITAL) & (kinds[:-1] == LETTER)
         firsts = np.flatnonzero(begins)
-        depth = np.arange(len(codes)) - np.repeat(firsts, _gaps(firsts, len(codes)))
-        mixed = _VALUES.take(codes, mode="clip") * _MIXERS.take(depth, mode="clip")
+        strides = _gaps(firsts, len(codes))
+        depth = np.arange(len(codes)) - np.repeat(firsts, strides)
+        sums = np.zeros(len(codes) + 1, np.uint32)
+        np.cumsum(_VALUES.take(codes, mode="clip") * _MIXERS.take(depth, mode="clip"), out=sums[1:])
+        words = sums[firsts + strides] - sums[firsts]
+        stems = ~(sums[firsts + np.minimum(strides, _STEM)] - sums[firsts])
         starts = np.flatnonzero(kinds[firsts] == OPENING)
-        return cls(np.add.reduceat(mixed, firsts, dtype=np.uint32), starts, _gaps(starts, len(firsts)), kinds)
+        return cls(
+            words, _extended(words, words, 1), stems, strides - 1, starts, _gaps(starts, len(firsts)), kinds
+        )
 
-    def runs(self, length: int) -> Array:
-        """A number for the run of `length` words that begins at each word."""
-        runs = self.words.copy()
-        for step in range(1, length):
-            runs[:-step] += self.words[step:] * _MIXERS[step] + (self.words[step:] >> 13)
-        return runs
+    def triples(self) -> Array:
+        """A number for the run of three words that begins at each word."""
+        return _extended(self.pairs, self.words, 2)
 
     def keys(self) -> Array:
-        """Places in a lexicon: one row for the words, one for the pairs of words."""
-        return np.array([self.words, self.runs(2)]) >> 32 - KEY_BITS
+        """What a lexicon is asked about: a row each for the words, the pairs of words and the stems."""
+        return np.array([self.words, self.pairs, self.stems])
 
     def mean(self, values: Array) -> Array:
         """For each text, the mean of its words' values."""
@@ -84,6 +93,13 @@ class Bags:
 
     def of_text(self, place: int) -> Array:
         return self.words[self.starts[place] + 1 : self.starts[place] + self.lengths[place]]
+
+
+def _extended(runs: Array, words: Array, length: int) -> Array:
+    """Numbers for runs of words that are one longer than `runs`, which have this length."""
+    longer = runs.copy()
+    longer[:-length] += words[length:] * _MIXERS[length] + (words[length:] >> 13)
+    return longer
 
 
 def _gaps(starts: Array, end: int) -> Array:

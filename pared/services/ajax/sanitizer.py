@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from html import escape
 
+from extractors.dom.visibility import KEEP
 from pared.services.ajax.snapshot import BODY, Node, Snapshot
 
 ANCHOR = "found"
@@ -24,7 +25,7 @@ _STYLE = (
 
 
 def page_of(snapshot: Snapshot, marked: str = "") -> str:
-    """The element at the place `marked` is highlighted, and has the id `ANCHOR`."""
+    """The element at the place `marked` is highlighted, and has the id `ANCHOR`. The reader keeps it."""
     return (
         '<!DOCTYPE html><meta charset=utf-8><meta name=viewport content="width=device-width">'
         f"<title>{escape(snapshot.title or snapshot.url)}</title><style>{_STYLE}</style><body>"
@@ -42,7 +43,7 @@ def _written(node: Node, place: str, marked: str) -> Iterator[str]:
         key: given[key] for key in ("href", "src") if given.get(key, "").startswith(("http://", "https://"))
     }
     if place == marked:
-        kept["id"] = ANCHOR
+        kept |= {"id": ANCHOR, KEEP: ""}
     inner = "".join(
         escape(child, quote=False)
         if isinstance(child, str)

@@ -191,4 +191,4 @@ def test_data_kept_in_an_element_for_scripts_is_not_content():
 
 
 def test_the_weights_are_small():
-    assert WEIGHTS.stat().st_size < 1_000_000
+    assert WEIGHTS.stat().st_size < 1_200_000

@@ -8,9 +8,10 @@ import pytest
 from extractors.dom.blocks import Layout
 from extractors.dom.page import Page
 from extractors.reader.choice import bar
+from extractors.reader.cues import CUES, cues_in
 from extractors.reader.evidence import Evidence
 from extractors.reader.model import load_model
-from extractors.reader.network import Spans
+from extractors.reader.network import Spans, remembered
 from extractors.reader.tokens import Bags
 from extractors.settings import Settings
 from tests.extractors.reader.pages import URL, article
@@ -33,11 +34,34 @@ def test_the_likeliest_block_always_clears_the_bar(chances):
 
 
 def test_a_block_hears_the_mean_of_its_kind(evidence):
-    spans = Spans(evidence)
+    spans = Spans.of(evidence)
     messages = np.random.default_rng(0).random((len(evidence.kind), 1), np.float32)
     weights = spans.weights[: len(messages), 0]
     plain = [np.average(messages[:, 0], weights=weights * (evidence.kind == kind)) for kind in evidence.kind]
-    assert spans.means(messages)[:, -1] == pytest.approx(plain, abs=1e-4)
+    assert spans.means(messages, spans.sums(spans.weights))[:, -1] == pytest.approx(plain, abs=1e-4)
+
+
+def test_the_memory_is_what_a_step_by_step_one_would_be():
+    values, keeps = np.random.default_rng(0).random((2, 50, 3))
+    memory, plain = 0, []
+    for value, keep in zip(values, keeps, strict=True):
+        plain.append(memory := keep * memory + (1 - keep) * value)
+    assert remembered(values, keeps) == pytest.approx(np.array(plain))
+
+
+def test_a_cue_is_found_in_any_language_and_counts_more_at_the_start():
+    texts = [
+        "LIRE AUSSI : la marée",
+        "Читайте также",
+        "相关新闻",
+        "For all of the other ones, see also",
+        "Tides",
+    ]
+    assert cues_in(Bags.of(texts))[list(CUES).index("see_also")].tolist() == [2, 2, 2, 1, 0]
+
+
+def test_every_cue_is_one_word_or_two():
+    assert Bags.of(" ".join(CUES.values()).split()).lengths.max() <= 3
 
 
 def test_the_forest_gives_what_a_walk_down_each_tree_gives():
