@@ -116,7 +116,8 @@ async def open_components(config: Config, group: ProcessGroup) -> AsyncIterator[
         client, browser = open_client(route, meter=meter), Browser(route, config.chromium, meter=meter)
         stack.push_async_callback(browser.close)
         stack.push_async_callback(client.aclose)
-        pipeline = Pipeline(cache, ads, client, browser, vocabularies(config))
+        is_slow = config.counted_side is Side.ORIGIN
+        pipeline = Pipeline(cache, ads, client, browser, vocabularies(config), origins_are_slow=is_slow)
         stack.push_async_callback(pipeline.close)
         await start("filter-lists", every(UPKEEP_SECONDS, partial(lists.follow, pipeline)))
         if config.refresh_lists and group.index == 0:
