@@ -16,6 +16,7 @@ from extractors.images.options import ImageOptions
 from extractors.legacy import LegacyBrowser, in_charset
 from extractors.preload import Preload, Preloads
 from extractors.settings import Effort, Settings
+from extractors.video.renditions import Ceiling
 from pared.http.bodies import Body
 from pared.http.codings import decode, encode
 
@@ -125,6 +126,15 @@ def rewrite_font(body: Body, used: frozenset[int] | None, coding: str, effort: E
         return _recoded(body, plain, coding, effort)
     new = _smallest(Body(font, body.media_type), coding, effort)
     return Result(new, _tag(font)) if _is_gain(new, body, plain, coding) else Result()
+
+
+def trim_manifest(body: Body, ceiling: Ceiling, live_ceiling: Ceiling, coding: str, effort: Effort) -> Result:
+    from extractors.video import manifests
+
+    plain = decode(body.data, body.coding)
+    if (trimmed := manifests.trim_manifest(plain, ceiling, live_ceiling)) is None:
+        return _recoded(body, plain, coding, effort)
+    return Result(_smallest(replace(body, data=trimmed, coding=""), coding, effort), _tag(trimmed))
 
 
 def recode(body: Body, coding: str, effort: Effort) -> Result:

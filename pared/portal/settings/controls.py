@@ -27,6 +27,8 @@ _FILTERS = {
     "ads": (Message("Ads and trackers"), _REMOVED, _KEPT),
     "pictures": (Message("Size of pictures"), Message("Made smaller"), Message("As the site sends them")),
     "fonts": (Message("Fonts"), Message("The device's own"), Message("The site's own")),
+    "video": (Message("Size of video"), Message("Made smaller"), Message("As the site sends them")),
+    "autoplay": (Message("Video that starts by itself"), _ON_A_TAP, Message("In the page")),
     "media": (Message("Video and sound"), _ON_A_TAP, Message("In the page")),
     "scripts": (Message("Scripts"), _REMOVED, _KEPT),
     "images": (Message("Pictures"), _ON_A_TAP, Message("In the page")),
@@ -59,7 +61,7 @@ CHOICES: dict[str, Mapping[Any, str]] = {
     },
 }
 _GROUPS = {
-    "pages": ("level", "language", "view", "quality", "width", "grey"),
+    "pages": ("level", "language", "view", "quality", "width", "grey", "ignore_no_transform"),
     "https": ("intercept", "tunnel"),
     "old": ("browser", "charset", "bridge"),
 }
