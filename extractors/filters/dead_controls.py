@@ -21,7 +21,7 @@ SHOW_NOTICE = (
 )
 """It answers marked controls, links to a place that is not shown, and whatever has a link's cursor."""
 _STYLE = (
-    "all:initial;display:none;position:fixed;left:4%;right:4%;z-index:2147483647;padding:.7em;"
+    "all:initial;display:none;position:fixed;left:0;right:0;z-index:2147483647;padding:.7em;"
     "background:#222;color:#fff;border:1px solid;font:max(15px,2vh) sans-serif;text-align:center"
 )
 _ACTIVE = "script:not([type*=json i], [type^='math/' i])"
