@@ -9,6 +9,7 @@ from extractors.dom.visibility import HEADINGS
 from extractors.filters.empty_tables import is_data_table
 from extractors.filters.placeholders import original_of
 from extractors.settings import View
+from pared_i18n.messages import Message
 
 MENU = "menu"
 """The part of a page that holds what was taken out of it."""
@@ -67,7 +68,8 @@ def remove_link_lists(page: Page) -> None:
     if page.settings.view is View.PAGE:
         target = page.link_to(MENU) or original_of(page)
         style = "display:block;padding:12px;text-align:center"
-        page.body.insert(0, Element("a", {"class": "pared", "href": target, "style": style}, [Text("Menu")]))
+        words = Text(page.settings.say(Message("Menu")))
+        page.body.insert(0, Element("a", {"class": "pared", "href": target, "style": style}, [words]))
 
 
 def _dispensable(layout: Layout, lists: list[Box]) -> list[Box]:

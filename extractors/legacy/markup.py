@@ -13,6 +13,7 @@ from extractors.dom.visibility import HIDDEN
 from extractors.filters.lazy_loading import best_source
 from extractors.filters.placeholders import pixels
 from extractors.legacy.bridge import onto_bridge
+from pared_i18n.messages import Message
 
 _TAGS = (
     "a address area b big blockquote br caption center cite code dd dfn div dl dt em form h1 h2 h3 h4 h5 h6"
@@ -69,7 +70,7 @@ def write_html32(page: Page) -> bytes:
     for image in body.select("img"):
         _fit_image(image, page.settings.width)
     for control in body.select("input, button"):
-        _downgrade_control(control)
+        _downgrade_control(control, page.settings.say(Message("Send")))
     for table in body.select("table:has(th)"):
         table.attrs["border"] = "1"
     for form in body.select("form:not([accept-charset])"):
@@ -121,7 +122,8 @@ def link_refresh(page: Page) -> None:
     """A page that forwards to another by `<meta>` gets a link to it."""
     for meta in page.tree.select("meta[http-equiv=refresh i]"):
         if target := meta.re_first(r"""(?i)^[\s\d.]*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", attr="content"):
-            link = Element("a", {"href": target}, [Text("This page leads on to another.")])
+            words = page.settings.say(Message("This page leads on to another."))
+            link = Element("a", {"href": target}, [Text(words)])
             page.body.insert(0, Element("p", None, [link]))
 
 
@@ -140,7 +142,7 @@ def _fit_image(image: Element, screen: int) -> None:
         image.attrs.pop("height", None)
 
 
-def _downgrade_control(control: Element) -> None:
+def _downgrade_control(control: Element, send: str) -> None:
     """A `<button>` can show other words than it sends; an `<input>` cannot, so the words go beside it."""
     kind = (control.attr("type") or ("submit" if control.tag == "button" else "text")).lower()
     words = " ".join(control.text.split())
@@ -152,7 +154,7 @@ def _downgrade_control(control: Element) -> None:
         sent = {"type": kind, "name": name, "value": control.attr("value") or ""}
         control.replace_with(Text("" if words == sent["value"] else f" {words} "), Element("input", sent))
     else:
-        control.replace_with(Element("input", {"type": kind, "value": words or "Send"}))
+        control.replace_with(Element("input", {"type": kind, "value": words or send}))
 
 
 def _anchor_targets(body: Element) -> None:

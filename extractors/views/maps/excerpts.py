@@ -13,6 +13,7 @@ from extractors.dom.text import text_of
 from extractors.dom.visibility import is_textless
 from extractors.views.maps.markup import BAR_STYLE
 from extractors.views.maps.regions import RegionTree
+from pared_i18n.messages import Message
 
 _BODY_STYLE = (
     "body{font:16px/1.45 sans-serif;margin:0 auto;max-width:46em;overflow-wrap:break-word}" + BAR_STYLE
@@ -104,10 +105,11 @@ def make_plain(page: Page, piece: Element, *, with_hidden: bool = False) -> Elem
                 Element("span", {"hidden": ""}, [one.extract() for one in sent]) if sent else Text(" ")
             )
     for notice in piece.select(f"[{_NOTICE}]:not([{_NOTICE}] *)"):
-        notice.wrap(Element("details", None, [Element("summary", None, [Text("Notice")])]))
+        summary = Element("summary", None, [Text(page.settings.say(Message("Notice")))])
+        notice.wrap(Element("details", None, [summary]))
     for drawing in piece.select("svg:not(svg *)"):
         drawing.replace_with(Text(" ".join(one.text for one in drawing.select("text"))))
-    _name_controls(piece)
+    _name_controls(piece, page.settings.say(Message("Send")))
     for gap in Layout(piece).gaps:
         gap.insert_before(Text(" "))
     layouts = [table for table in piece.select("table") if _is_layout(table)]
@@ -132,7 +134,7 @@ def make_plain(page: Page, piece: Element, *, with_hidden: bool = False) -> Elem
     return piece
 
 
-def _name_controls(piece: Element) -> None:
+def _name_controls(piece: Element, send: str) -> None:
     """A link that was only an icon needs words, and a button that was only for scripts can go."""
     for control in piece.select(":is(a[href], button):not(:has(img))"):
         if not control.text.strip():
@@ -140,7 +142,7 @@ def _name_controls(piece: Element) -> None:
             if control.tag == "button" and control.closest("form") is None:
                 control.extract()
             elif name or control.tag == "button":
-                control.append(Text(f" {name or 'Send'} "))
+                control.append(Text(f" {name or send} "))
 
 
 def _is_layout(table: Element) -> bool:

@@ -2,10 +2,24 @@
 
 import textwrap
 from dataclasses import dataclass
+from itertools import compress
 
 from extractors.views.maps.regions import Kind, Region, Role
+from pared_i18n.messages import Message, joined
 
 LONGEST = 40
+_ROLES = {
+    Role.HEADER: Message("Header"),
+    Role.NAVIGATION: Message("Navigation"),
+    Role.SIDEBAR: Message("Sidebar"),
+    Role.FOOTER: Message("Footer"),
+}
+_NAMELESS = {
+    Kind.TEXT: Message("Text"),
+    Kind.PICTURE: Message("Picture"),
+    Kind.PLAYER: Message("Player"),
+    Kind.FIELD: Message("Form"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +34,7 @@ class Entry:
 def label_of(atoms: list[Region], role: Role | None) -> str:
     atoms = [atom for atom in atoms if atom.weight] or atoms
     if role in (Role.HEADER, Role.FOOTER) and not any(atom.is_headline for atom in atoms):
-        return role.value
+        return _ROLES[role]
     texts = [atom for atom in atoms if atom.size and any(map(str.isalpha, atom.text))]
     early, seen = [], 0
     for atom in texts:
@@ -35,12 +49,11 @@ def label_of(atoms: list[Region], role: Role | None) -> str:
     else:
         name = next(
             (atom.text for atom in atoms if any(map(str.isalnum, atom.text))),
-            _NAMELESS[atoms[0].kind] if atoms else "Empty",
+            _NAMELESS[atoms[0].kind] if atoms else Message("Empty"),
         )
-    return shortened(f"{role}: {name}" if role in (Role.NAVIGATION, Role.SIDEBAR) else name)
-
-
-_NAMELESS = {Kind.TEXT: "Text", Kind.PICTURE: "Picture", Kind.PLAYER: "Player", Kind.FIELD: "Form"}
+    if role in (Role.NAVIGATION, Role.SIDEBAR):
+        return joined(_ROLES[role], shortened(name, LONGEST - len(f"{role}: ")), between=": ")
+    return shortened(name)
 
 
 def shortened(text: str, longest: int = LONGEST) -> str:
@@ -53,9 +66,12 @@ def shortened(text: str, longest: int = LONGEST) -> str:
 def size_label(text_bytes: int, pictures: int = 0, players: int = 0) -> str:
     """What a block holds in words, such as `2.1 kB, 3 pictures`."""
     text = f"{text_bytes} B" if text_bytes < 1000 else f"{text_bytes / 1000:.1f} kB"
-    counted = [(pictures, "picture"), (players, "player")]
-    others = [f"{count} {name}{'s' * (count > 1)}" for count, name in counted if count]
-    return ", ".join([text] * bool(text_bytes or not others) + others)
+    others = [
+        Message("1 picture") if pictures == 1 else Message("%(count)s pictures", count=pictures),
+        Message("1 player") if players == 1 else Message("%(count)s players", count=players),
+    ]
+    counted = list(compress(others, (pictures, players)))
+    return joined(text * bool(text_bytes or not counted), *counted, between=", ")
 
 
 def size_of_atoms(atoms: list[Region]) -> str:

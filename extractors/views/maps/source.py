@@ -39,6 +39,9 @@ class Source:
         note_hidden(self.styles.hidden, self.styles.notices)
         self.parts = RegionTree(page.body, self.styles.hidden | self.styles.notices)
 
+    def say(self, text: str) -> str:
+        return self.page.settings.say(text)
+
     def link(self, part: str) -> str:
         """For a page without a base of another origin; the host would be much of a map's bytes."""
         scheme, host = urlsplit(self.page.url)[:2]

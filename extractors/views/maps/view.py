@@ -13,11 +13,12 @@ from extractors.views.maps.address import SITE, TOP, Address, Mode, ZoomStep, cu
 from extractors.views.maps.excerpts import excerpt, hidden_text, make_plain, put_before
 from extractors.views.maps.geometry import Rect
 from extractors.views.maps.labels import Entry, label_of, size_label, size_of_atoms
-from extractors.views.maps.markup import LIST_STYLE, bar, map_markup
+from extractors.views.maps.markup import LIST_STYLE, MAP, NEXT, PREVIOUS, bar, map_markup, shrinking_style
 from extractors.views.maps.placing import marked, place_schematic, place_surveyed
 from extractors.views.maps.segments import Block, is_large, segment
 from extractors.views.maps.source import Source
 from extractors.views.maps.tiles import tile
+from pared_i18n.messages import Message
 
 ANCHOR = "pared-block"
 WIDEST = 1000
@@ -78,22 +79,27 @@ def _map(
         fill = drawing.from_picture(
             shot.convert("L") if settings.grey else shot, survey.covers, fill, soft=address is None
         )
-    image = drawing.draw_map(tiles, [f"{at} {entry.label}" for at, entry in enumerate(entries, 1)], fill)
+    image = drawing.draw_map(
+        tiles, [f"{at} {source.say(entry.label)}" for at, entry in enumerate(entries, 1)], fill
+    )
     budget = width * _BYTES_A_COLUMN[settings.quality]
     picture = drawing.as_webp(image, budget) if survey else drawing.as_png(image)
 
     title = page.title[:200]
-    top = "<p>The page has changed. This is its new map.</p>" * changed
+    notice = source.say(Message("The page has changed. This is its new map."))
+    top = f"<p>{escape(notice)}</p>" * changed
     top += _bar(source, address) if address else f'<h1 id="pared-title">{escape(title)}</h1>' * bool(title)
-    top += map_markup(picture, tiles, entries)
+    top += map_markup(source.say, picture, tiles, entries)
     nodes: list[Node | str] = []
     if not settings.proxied:
         nodes = _all_blocks(source, blocks)
     elif address:
-        top += bar(("All of this block", source.link(str(replace(address, mode=Mode.WHOLE)))))
+        top += bar(
+            source.say, (Message("All of this block"), source.link(str(replace(address, mode=Mode.WHOLE))))
+        )
     else:
-        top += bar(("Site index", source.link(SITE)))
-    source.show(nodes, _STYLE, top=top)
+        top += bar(source.say, (Message("Site index"), source.link(SITE)))
+    source.show(nodes, _STYLE + shrinking_style(width), top=top)
     if settings.proxied and address is None:
         source.map_title = title or page.url
 
@@ -123,14 +129,16 @@ def _links(source: Source, address: Address | None, blocks: list[Block]) -> list
 
 def _bar(source: Source, address: Address) -> str:
     before, after = (source.link(str(one)) if (one := address.neighbour(step)) else None for step in (-1, 1))
-    return bar(("Previous", before), ("Map", source.link(address.above)), ("Next", after))
+    return bar(source.say, (PREVIOUS, before), (MAP, source.link(address.above)), (NEXT, after))
 
 
 def _block(source: Source, address: Address, start: int, end: int) -> None:
     piece, links, more = excerpt(source.page, source.parts, start, end), _bar(source, address), ""
     if address.mode is not Mode.HIDDEN and (hidden := hidden_text(piece)):
         target = source.link(str(replace(address, mode=Mode.HIDDEN)))
-        more = bar((f"Show closed menus and panels ({size_label(hidden)})", target))
+        more = bar(
+            source.say, (Message("Show closed menus and panels (%(size)s)", size=size_label(hidden)), target)
+        )
     piece = make_plain(source.page, piece, with_hidden=address.mode is Mode.HIDDEN)
     source.show([piece, more + links], top=links)
 
@@ -141,7 +149,8 @@ def _scrolled(source: Source, address: Address, start: int) -> None:
         source.parts, start, Element("span", {"id": ANCHOR, "style": "position:absolute;scroll-margin:60px"})
     )
     style = "position:fixed;z-index:2147483647;right:0;bottom:0;padding:13px 20px;font:16px/18px sans-serif"
-    page.top = f'<a href="{escape(source.link(TOP))}" style="{style};background:#000;color:#fff">Map</a>'
+    target, words = escape(source.link(TOP)), escape(source.say(MAP))
+    page.top = f'<a href="{target}" style="{style};background:#000;color:#fff">{words}</a>'
 
 
 def _all_blocks(source: Source, blocks: list[Block]) -> list[Node | str]:
@@ -151,6 +160,6 @@ def _all_blocks(source: Source, blocks: list[Block]) -> list[Node | str]:
         before, after = (
             f"#{ANCHOR}-{one}" if 0 < one <= len(blocks) else None for one in (number - 1, number + 1)
         )
-        links = bar(("Previous", before), ("Map", "#top"), ("Next", after), anchor=f"{ANCHOR}-{number}")
+        links = bar(source.say, (PREVIOUS, before), (MAP, "#top"), (NEXT, after), anchor=f"{ANCHOR}-{number}")
         nodes += [links, source.plain(block.start, block.end)]
     return nodes

@@ -10,6 +10,7 @@ from extractors.views.maps.placing import place_schematic
 from extractors.views.maps.regions import Region, RegionTree, Role
 from extractors.views.maps.segments import segment
 from extractors.views.maps.styles import Styles
+from pared_i18n.messages import Message
 
 AT_FIRST_SIGHT = 40
 """With more headings than this, the deeper ones begin folded into those above them."""
@@ -60,7 +61,9 @@ def find_sections(parts: RegionTree, styles: Styles) -> list[Section]:
         elif start in titles:
             sections.append(Section(start, end, atoms[start].text, atoms[start].heading, titled=True))
         else:
-            opening = next((atom.text for atom in atoms[start:end] if atom.text), "Pictures and fields")
+            opening = next(
+                (atom.text for atom in atoms[start:end] if atom.text), Message("Pictures and fields")
+            )
             has_prose = any(atom.linked < atom.size / 2 for atom in atoms[start:end])
             sections.append(Section(start, end, shortened(opening, 30), UNTITLED, folded=not has_prose))
     _name(sections, atoms)

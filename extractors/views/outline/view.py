@@ -11,8 +11,14 @@ from extractors.views.maps.source import Source
 from extractors.views.outline.sections import UNTITLED, Section, find_sections
 from extractors.views.outline.states import State, States
 from extractors.views.outline.summary import Summariser, first_line, joined
+from pared_i18n.messages import Message
 
-_WORDS = {State.HIDDEN: "Hide", State.LINE: "Line", State.SUMMARY: "Summary", State.FULL: "Full"}
+_WORDS = {
+    State.HIDDEN: Message("Hide"),
+    State.LINE: Message("Line"),
+    State.SUMMARY: Message("Summary"),
+    State.FULL: Message("Full"),
+}
 _STYLE = (
     ".pared-head{font-size:1.05em;margin:0;padding:10px 10px 0;border-top:1px solid #8886}"
     ".pared-head small{font-weight:400;color:#666;white-space:nowrap}h1.pared-head{font-size:1.3em}"
@@ -34,11 +40,11 @@ class _Outline:
     def linked(self) -> list[Node | str]:
         source, states = self._source, States.parse(self._source.page.settings.part)
         everywhere = (
-            (f"All: {words.lower()}" if state is State.HIDDEN else words, state)
+            (Message("All: hide") if state is State.HIDDEN else words, state)
             for state, words in _WORDS.items()
         )
         nodes: list[Node | str] = [
-            bar(*((words, source.link(str(States(state)))) for words, state in everywhere))
+            bar(source.say, *((words, source.link(str(States(state)))) for words, state in everywhere))
         ]
         folded_under = UNTITLED
         for at, section in enumerate(self._sections):
@@ -52,13 +58,14 @@ class _Outline:
             offered = self._offered(at, state)
             nodes.append(
                 bar(
+                    source.say,
                     *(
                         (
                             _WORDS[other],
                             f"{source.link(str(states.choosing(section.key, other)))}#s{section.key}",
                         )
                         for other in offered
-                    )
+                    ),
                 )
             )
         return nodes
@@ -71,7 +78,7 @@ class _Outline:
             for state in (State.SUMMARY, State.FULL):
                 folded = Element("details")
                 for node in [
-                    f"<summary>{_WORDS[state]}</summary>",
+                    f"<summary>{escape(self._source.say(_WORDS[state]))}</summary>",
                     *(content := self._content(section, state)),
                 ]:
                     folded.insert_adjacent_html("beforeend", node) if isinstance(
@@ -90,8 +97,8 @@ class _Outline:
     def _heading(self, section: Section) -> str:
         tag = f"h{section.level}" if section.titled else "h2"
         content = self._atoms[section.content]
-        size = f" <small>{size_of_atoms(content)}</small>" if content else ""
-        title, first = escape(section.title), self._atoms[section.start]
+        size = f" <small>{escape(self._source.say(size_of_atoms(content)))}</small>" if content else ""
+        title, first = escape(self._source.say(section.title)), self._atoms[section.start]
         if section.titled and first.linked and (href := self._link_of(first.nodes)):
             title = f'<a href="{escape(href)}">{title}</a>'
         return f'<{tag} class="pared-head" id="s{section.key}">{title}{size}</{tag}>'
@@ -114,7 +121,8 @@ class _Outline:
         if state is State.LINE:
             return [f'<p class="pared-brief">{escape(first_line(paragraphs))}</p>']
         sentences, keywords = self._summariser.summarise(section.title, paragraphs)
-        listed = f'<p class="pared-brief"><i>Keywords:</i> {escape(", ".join(keywords))}</p>' * bool(keywords)
+        label = escape(self._source.say(Message("Keywords:")))
+        listed = f'<p class="pared-brief"><i>{label}</i> {escape(", ".join(keywords))}</p>' * bool(keywords)
         return [f'<p class="pared-brief">{escape(joined(sentences))}</p>{listed}']
 
     def _paragraphs(self, section: Section) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from extractors.dom.text import collapse_spaces
 from extractors.views.maps.geometry import Rect
 from extractors.views.maps.labels import shortened
+from pared_i18n.messages import Message
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +17,7 @@ class SlideBlock:
 
     @property
     def label(self) -> str:
-        return shortened(collapse_spaces(self.text.strip().partition("\n")[0])) or "Picture"
+        return shortened(collapse_spaces(self.text.strip().partition("\n")[0])) or Message("Picture")
 
 
 @dataclass(frozen=True, slots=True)

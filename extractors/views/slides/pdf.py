@@ -1,5 +1,6 @@
 """A PDF's pages as slides. Its lines of text are gathered into paragraphs by where they lie."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
@@ -8,11 +9,14 @@ from pypdfium2 import raw
 
 from extractors.dom.text import collapse_spaces
 from extractors.views.maps.geometry import Rect, around
+from extractors.views.pdf.letters import letters_of
 from extractors.views.slides.deck import MOST_SLIDES, WIDTH, DeckError, Piece, Slide, make_slide
+from extractors.views.slides.pdf_tables import split_tables
 
 type Place = Callable[[tuple[float, float, float, float]], Rect]
 
 _FIGURES = (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM)
+_BULLET = re.compile(r"\s*(\W|\w{1,2}[.)])\s*")
 _SMALLEST, _LARGEST = 0.003, 0.9
 """The share of a slide that a figure takes. A smaller one is a bullet, and a larger the background."""
 
@@ -40,7 +44,8 @@ def _slide(page: pdfium.PdfPage) -> Slide:
         (x0, y0), (x1, y1) = converter.to_bitmap(*bounds[:2]), converter.to_bitmap(*bounds[2:])
         return Rect(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
-    pieces = _paragraphs(_lines(page.get_textpage(), place))
+    tables, lines = split_tables(list(_lines(page.get_textpage(), place)))
+    pieces = [*_paragraphs(lines), *tables]
     for drawn in list(page.get_objects()):
         if drawn.level == 0 and drawn.type in _FIGURES:
             box = place(drawn.get_bounds())
@@ -56,14 +61,15 @@ def _slide(page: pdfium.PdfPage) -> Slide:
 
 
 def _lines(text: pdfium.PdfTextPage, place: Place) -> Iterator[Piece]:
-    """A wide gap ends a line too, since a line of the file may run across two columns."""
+    """A wide gap ends a line too, since a line of the file may run across columns."""
     letters: list[str] = []
     box: Rect | None = None
-    for at in range(text.count_chars() + 1):
-        letter = chr(raw.FPDFText_GetUnicode(text, at)) if at < text.count_chars() else "\n"
+    for at, letter in enumerate([*letters_of(text, text.count_chars()), "\n"]):
         own = None if letter.isspace() else place(text.get_charbox(at, loose=True))
+        own = own if letter or (own and own.area) else None
+        gap = 2.5 if len(letters) < 6 and _BULLET.fullmatch("".join(letters)) else 0.8
         apart = (
-            own and box and (own.left > box.right + 2.5 * box.height or own.top > box.bottom - own.height / 4)
+            own and box and (own.left > box.right + gap * box.height or own.top > box.bottom - own.height / 4)
         )
         if box and (letter == "\n" or apart):
             joined = "".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -73,7 +79,7 @@ def _lines(text: pdfium.PdfTextPage, place: Place) -> Iterator[Piece]:
         box = around((box, own))
 
 
-def _paragraphs(lines: Iterator[Piece]) -> list[Piece]:
+def _paragraphs(lines: list[Piece]) -> list[Piece]:
     """A line joins the one above it if that is near and of about its size."""
     found: list[tuple[Piece, Rect]] = []
     for line in lines:

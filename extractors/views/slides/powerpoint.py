@@ -3,7 +3,6 @@
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from io import BytesIO
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -13,11 +12,11 @@ from lxml import etree
 from pptx.exc import PythonPptxError
 from pptx.shapes.group import GroupShape
 
-from extractors.dom.text import collapse_spaces
 from extractors.filters.xml import parse_xml
 from extractors.views.maps.geometry import Rect
 from extractors.views.slides.deck import MOST_SLIDES, WIDTH, DeckError, Piece, Slide, make_slide
 from extractors.views.slides.painting import Painter, picture_in
+from extractors.views.slides.wording import chart_text, table_text, words_in, words_of
 
 LARGEST_UNPACKED = 2_000_000_000
 _USUAL = (9144000, 6858000)
@@ -63,7 +62,7 @@ def _slide(slide: Any, size: tuple[int, int], scale: float) -> Slide:
             pieces.append(Piece(box, text or described, picture, is_title=kind in ("title", "ctrTitle")))
     # Equations are kept in a wrapper that python-pptx passes over.
     wrapped = slide.element.xpath("//*[local-name()='spTree']/*/*[local-name()='Choice']")
-    pieces += [Piece(Rect(0, size[1] * 0.9, *size), _words_in(one)) for one in wrapped]
+    pieces += [Piece(Rect(0, size[1] * 0.9, *size), words_in(one)) for one in wrapped]
     return make_slide(painter.image, background, pieces)
 
 
@@ -96,38 +95,15 @@ def _text(shape: Any) -> str:
         lines = ("  " * paragraph.level + _paragraph(paragraph) for paragraph in shape.text_frame.paragraphs)
         return "\n".join(line for line in lines if line.strip())
     if getattr(shape, "has_table", False):
-        return _table([cell.text for cell in row.cells] for row in shape.table.rows)
+        return table_text([words_in(cell._tc) for cell in row.cells] for row in shape.table.rows)
     if getattr(shape, "has_chart", False):
-        return _chart(shape.chart)
+        return chart_text(shape.chart.element)
     diagrams = shape.element.xpath(".//*[local-name()='relIds']/@r:dm")
-    return "".join(_words_in(parse_xml(shape.part.related_part(one).blob).getroot()) for one in diagrams)
+    return "".join(words_in(parse_xml(shape.part.related_part(one).blob).getroot()) for one in diagrams)
 
 
 def _paragraph(paragraph: Any) -> str:
     """The paragraph's text with the addresses of its links, which would be lost otherwise."""
-    text: str = paragraph.text.replace("\v", "\n").replace("\t", " ")
+    text = words_of(paragraph._element)
     links = dict.fromkeys(run.hyperlink.address or "" for run in paragraph.runs)
     return text + "".join(f" <{link}>" for link in links if link.startswith("http") and link not in text)
-
-
-def _chart(chart: Any) -> str:
-    """The chart's figures, as a table."""
-    title = chart.chart_title.text_frame.text if chart.has_title else ""
-    rows: list[list[str]] = []
-    with suppress(ValueError, NotImplementedError):  # python-pptx does not read every kind of chart
-        for plot in chart.plots:
-            rows.append([title or "Chart", *plot.categories])
-            rows += [
-                [one.name, *("" if value is None else f"{value:.12g}" for value in one.values)]
-                for one in plot.series
-            ]
-    return _table(rows) or title or "Chart"
-
-
-def _table(rows: Iterable[list[str]]) -> str:
-    return "\n".join("\t".join(collapse_spaces(cell) for cell in row) for row in rows)
-
-
-def _words_in(element: Any) -> str:
-    paragraphs = ("".join(run.text or "" for run in one.iter("{*}t")) for one in element.iter("{*}p"))
-    return "\n".join(filter(None, paragraphs))

@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 
 from extractors.dom.addresses import host_of, part_url
 from extractors.views.maps.address import TOP
-from pared.portal.web import CHANGES, Owner, RunningProxy, render
+from pared.portal.web import CHANGES, Owner, RunningProxy, render_translated
 from pared.services.site_index import map_history
 
 router = APIRouter(prefix="/maps", include_in_schema=False)
@@ -20,7 +20,7 @@ async def index(request: Request, proxy: RunningProxy, owner: Owner, site: str =
     sites = defaultdict(list)
     for visit in await proxy.database.run(map_history.visits, owner):
         sites[host_of(visit.url)].append((visit.title, visit.url, part_url(visit.url, TOP)))
-    return render(
+    return render_translated(
         request, "maps/index.html", sites=sites, site=site if site in sites else next(iter(sites), "")
     )
 

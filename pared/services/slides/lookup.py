@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path, Request, Response
-from pydantic import TypeAdapter
 
 from extractors.settings import Settings
 from extractors.views.slides.layout import Layout, SlideBlock, media_type_of
 from pared.http.bodies import Body
 from pared.http.resource_types import ResourceType
 from pared.pipeline import messages
-from pared.portal.web import CurrentCaller, RunningProxy
+from pared.portal.web import CurrentCaller, RunningProxy, language_of
 from pared.services.slides import slide_store
-
-WHOLE = "whole"
+from pared.services.slides.slide_store import WHOLE
+from pared_i18n.messages import Message
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,13 +32,13 @@ class Found:
         blocks = {str(number): (number, block) for number, block in enumerate(self.layout.blocks, 1)}
         if found := (blocks | {WHOLE: (0, self.layout.whole)}).get(name):
             return found
-        raise HTTPException(404, "This slide has no such block.")
+        raise HTTPException(404, Message("This slide has no such block."))
 
 
 async def deck_of(proxy: RunningProxy, name: str) -> slide_store.Deck:
     deck = await proxy.database.run(slide_store.deck, name.lower()) if name.isprintable() else None
     if deck is None:
-        raise HTTPException(404, "There is no such deck.")
+        raise HTTPException(404, Message("There is no such deck."))
     return deck
 
 
@@ -48,30 +47,29 @@ NamedDeck = Annotated[slide_store.Deck, Depends(deck_of)]
 
 async def slide_of(proxy: RunningProxy, deck: NamedDeck, number: Annotated[int, Path()]) -> Found:
     exists = 0 < number <= len(deck.headings)
-    stored = (
-        await proxy.database.run(slide_store.part, deck.name, number, slide_store.LAYOUT) if exists else None
-    )
-    if stored is None:
-        raise HTTPException(404, f"This deck has slides 1 to {len(deck.headings)}.")
-    return Found(deck, number, _LAYOUT.validate_json(stored))
+    layout = await proxy.database.run(slide_store.layout, deck.name, number) if exists else None
+    if layout is None:
+        raise HTTPException(404, Message("This deck has slides 1 to %(last)s.", last=len(deck.headings)))
+    return Found(deck, number, layout)
 
 
 NamedSlide = Annotated[Found, Depends(slide_of)]
-_LAYOUT = TypeAdapter(Layout)
+
+
+async def settings_of(request: Request, proxy: RunningProxy, caller: CurrentCaller) -> Settings:
+    own = await proxy.preferences.preferences(caller.user)
+    settings = Settings(width=own.width, quality=own.quality, grey=own.grey, language=language_of(request))
+    if own.states_width:
+        return settings
+    return (await proxy.screens.of(caller.user, caller.address, request.headers)).fit(settings)
 
 
 async def fitted(
     request: Request, proxy: RunningProxy, caller: CurrentCaller, picture: bytes | None
 ) -> Response:
     if picture is None:
-        raise HTTPException(404, "There is no such picture.")
-    preferences, body = (
-        await proxy.preferences.preferences(caller.user),
-        Body(picture, media_type_of(picture)),
-    )
-    settings = Settings(width=preferences.width, quality=preferences.quality, grey=preferences.grey)
-    if not preferences.states_width:
-        settings = (await proxy.screens.of(caller.user, caller.address, request.headers)).fit(settings)
+        raise HTTPException(404, Message("There is no such picture."))
+    body, settings = Body(picture, media_type_of(picture)), await settings_of(request, proxy, caller)
     accept = {"accept": request.headers.get("accept", "")}
     wanted = messages.Request("", settings, ResourceType.PICTURE, accept, user=caller.user)
     body = (await proxy.pipeline.shrink(wanted, messages.Response.of(body))).content

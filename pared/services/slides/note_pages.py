@@ -9,9 +9,18 @@ from fastapi.responses import RedirectResponse
 from extractors.images.options import Picture
 from extractors.views.maps.markup import data_url
 from extractors.views.slides.layout import media_type_of
-from pared.portal.web import CHANGES, CurrentCaller, Owner, RunningProxy, render, render_text
+from pared.portal.form_faults import FormError
+from pared.portal.web import (
+    CHANGES,
+    CurrentCaller,
+    Owner,
+    RunningProxy,
+    render_text,
+    render_translated,
+)
 from pared.services.slides import slide_store
 from pared.services.slides.lookup import NamedSlide, fitted
+from pared_i18n.messages import Message
 
 LONGEST_NOTE = 100_000
 _MEANS_SOMETHING = re.compile(r"[\\`*_\[\]<>|&~#]|^(\s*)(?=[-+=])|(?<=\d)[.)](?=\s)", re.MULTILINE)
@@ -22,31 +31,40 @@ router = APIRouter(include_in_schema=False)
 
 @router.post("/slides/{name}/{number}/{part}", dependencies=CHANGES)
 async def keep(
-    proxy: RunningProxy, owner: Owner, found: NamedSlide, part: str, note: Written = ""
+    proxy: RunningProxy, owner: Owner, found: NamedSlide, part: str, note: Written = "", key: Written = ""
 ) -> Response:
-    deck, (number, block) = found.deck, found.block(part)
-    picture = await proxy.database.run(slide_store.part, deck.name, found.number, part)
+    """`key` says what the form's page showed."""
+    deck, (number, _) = found.deck, found.block(part)
+    current, content = (await proxy.database.run(slide_store.contents, deck.name, found.number))[number]
+    if key not in ("", current):
+        raise FormError({"note": Message("The deck has changed. Check that your note fits this block.")})
     kept = slide_store.Note(
         owner=owner,
-        key=slide_store.note_key(deck.name, found.number, block.text, picture),
+        key=current,
         deck=deck.name,
         deck_title=deck.title,
         slide=found.number,
         block=number,
-        text=block.text,
-        picture=picture,
+        text=content.text,
+        picture=content.picture,
         note=note.replace("\0", "").replace("\r\n", "\n").strip(),
     )
     if not await proxy.database.run(slide_store.keep, kept):
         raise HTTPException(
-            409, f"You have kept {slide_store.MOST_NOTES:,} blocks. Export them and remove some."
+            409,
+            Message(
+                "You have kept %(most)s blocks. Export them and remove some.", most=slide_store.MOST_NOTES
+            ),
         )
     return RedirectResponse(f"{found.link()}/{part}#note", 303)
 
 
 @router.get("/notes")
 async def all_notes(request: Request, proxy: RunningProxy, owner: Owner) -> Response:
-    return render(request, "slides/notes.html", notes=await proxy.database.run(slide_store.notes, owner))
+    notes = await proxy.database.run(slide_store.notes, owner)
+    published = {deck.name for deck in await proxy.database.run(slide_store.decks)}
+    shown = {kept.key for kept in notes if kept.deck in published and kept.block != slide_store.GONE}
+    return render_translated(request, "slides/notes.html", notes=notes, shown=shown)
 
 
 @router.get("/notes/{key}/picture")

@@ -1,16 +1,19 @@
+from datetime import date
 from io import BytesIO
 
 import pytest
 import turbohtml
+from lxml import etree
 from PIL import Image
 from pptx import Presentation
-from pptx.chart.data import CategoryChartData
+from pptx.chart.data import BubbleChartData, CategoryChartData, XyChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Inches
 
 from extractors.views.slides.deck import DeckError
 from extractors.views.slides.reading import read_deck
+from extractors.views.slides.wording import words_of
 from tests.mapped import area, areas, box
 from tests.running import Pared, command
 
@@ -146,3 +149,112 @@ def test_notes_outlive_their_deck(proxy, tmp_path):
     assert "Red" in exported.text and exported.select_one("img[src^='data:image/']")
     portal.post(turbohtml.parse(portal.get("/notes").text).select_one("form").attr("action"))
     assert "Nothing is kept" in portal.get("/notes").text
+
+
+def blank_slides(count=1):
+    deck = Presentation()
+    return deck, [deck.slides.add_slide(deck.slide_layouts[6]) for _ in range(count)]
+
+
+def texts_of(deck):
+    deck.save(data := BytesIO())
+    return [block.text for slide in read_deck(data.getvalue()) for block in slide.layout.blocks]
+
+
+def test_superscripts_and_subscripts_stay_what_they_are():
+    deck, [slide] = blank_slides()
+    box = slide.shapes.add_textbox(0, 0, Inches(8), Inches(1))
+    cell = slide.shapes.add_table(1, 2, 0, Inches(3), Inches(8), Inches(1)).table.cell(0, 0)
+    runs = [("10", 0), ("2", 30), ("1", 30), (" H", 0), ("2", -25), ("O e", 0), ("iπ", 30)]
+    for holder in (box, cell):
+        for words, percent in runs:
+            run = holder.text_frame.paragraphs[0].add_run()
+            run.text = words
+            run.font._element.set("baseline", str(percent * 1000))
+    assert texts_of(deck) == ["10²¹ H₂O e^(iπ)", "10²¹ H₂O e^(iπ)\t"]
+
+
+def test_an_equation_keeps_its_fractions_powers_and_roots():
+    equation = (
+        "<p><f><num><t>1</t></num><den><t>2a</t></den></f><sSup><e><d><e><t>x+1</t></e></d></e>"
+        "<sup><t>2</t></sup></sSup><rad><deg/><e><t>2</t></e></rad></p>"
+    )
+    assert words_of(etree.fromstring(equation)) == "1/(2a)(x+1)²√2"
+
+
+def test_charts_keep_their_x_values_and_dates():
+    deck, slides = blank_slides(3)
+    scatter, bubbles, line = XyChartData(), BubbleChartData(), CategoryChartData()
+    series = scatter.add_series("Tide")
+    series.add_data_point(0.5, 7)
+    series.add_data_point(2, 9)
+    bubbles.add_series("Port").add_data_point(1, 2, 30)
+    line.categories = [date(2026, 5, 1), date(2026, 5, 2)]
+    line.add_series("Height", [None, 4])
+    kinds = XL_CHART_TYPE.XY_SCATTER, XL_CHART_TYPE.BUBBLE, XL_CHART_TYPE.LINE
+    for slide, kind, data in zip(slides, kinds, (scatter, bubbles, line), strict=True):
+        slide.shapes.add_chart(kind, 0, 0, Inches(8), Inches(5), data)
+    assert texts_of(deck) == [
+        "Chart\nTide X\t0.5\t2\nTide Y\t7\t9",
+        "Chart\nPort X\t1\nPort Y\t2\nPort ○\t30",
+        "Chart\t2026-05-01\t2026-05-02\nHeight\t\t4",
+    ]
+
+
+@pytest.mark.parametrize("padding", ["1px 12px", "14px 40px"])
+def test_a_pdf_keeps_its_tables_and_superscripts(chromium, padding):
+    page = chromium.new_page()
+    page.set_content(f"""<body style="font:20px sans-serif"><style>td,th{{padding:{padding}}}</style>
+        <h1>Stars</h1><p>About 10<sup>21</sup> of them, and H<sub>2</sub>O too
+        <table><tr><th>Name<th>Mass<th>Seen<tr><td>Sun<td>1<td>By day<br>only
+        <tr><td>Vega<td><td>At night</table><ul style="margin-top:60px"><li>First<li>Second</ul>""")
+    [slide] = read_deck(page.pdf(width="800px", height="600px"))
+    assert [block.text for block in slide.layout.blocks] == [
+        "Stars",
+        "About 10²¹ of them, and H₂O too",
+        "Name\tMass\tSeen\nSun\t1\tBy day only\nVega\t\tAt night",
+        "First\nSecond",
+    ]
+
+
+def publish(proxy, path, *slides):
+    deck, blanks = blank_slides(len(slides))
+    for slide, texts in zip(blanks, slides, strict=True):
+        for at, text in enumerate(texts):
+            slide.shapes.add_textbox(0, Inches(2 * at), Inches(8), Inches(1)).text = text
+    deck.save(path)
+    assert command("slides", "add", path, "--replace", "--data-dir", proxy.data_dir).returncode == 0
+
+
+def test_notes_follow_their_blocks_when_a_deck_is_replaced(proxy, tmp_path):
+    def note_at(place):
+        return turbohtml.parse(portal.get(f"/slides/moved/{place}").text).select_one("textarea").text
+
+    portal, file = proxy.portal(), tmp_path / "moved.pptx"
+    publish(proxy, file, ["Yes", "Yes", "Dropped"])
+    for block, note in enumerate(("One", "Two", "Three"), 1):
+        portal.post(f"/slides/moved/1/{block}", data={"note": note})
+    assert [note_at("1/1"), note_at("1/2")] == ["One", "Two"]
+    stale = turbohtml.parse(portal.get("/slides/moved/1/1").text).select("form input")
+
+    publish(proxy, file, ["New"], ["Yes", "Other", "Yes"])
+    assert [note_at(place) for place in ("1/1", "2/1", "2/2", "2/3")] == ["", "One", "", "Two"]
+    listed = turbohtml.parse(portal.get("/notes").text)
+    links = [link.attr("href") for link in listed.select("h2 a[href*=moved]")]
+    assert links == ["/slides/moved/2/1", "/slides/moved/2/3"]
+    assert "no longer shows" in listed.text and "Three" in listed.text
+
+    typed = {field.attr("name"): field.attr("value") for field in stale} | {"note": "Late"}
+    refused = turbohtml.parse(portal.post("/slides/moved/1/1", data=typed).text)
+    assert "has changed" in refused.text and refused.select_one("textarea").text == "Late"
+    assert note_at("1/1") == ""
+    command("slides", "remove", "moved", "--data-dir", proxy.data_dir)
+
+
+def test_a_map_fits_a_narrow_screen_and_its_areas_move_with_it(proxy, chromium):
+    page = chromium.new_page(viewport={"width": 320, "height": 640})
+    page.goto(f"{proxy.url}/slides/week-1/1")
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    place = page.locator(".pared-map").bounding_box()
+    page.mouse.click(place["x"] + place["width"] * 0.77, place["y"] + place["height"] - 4)
+    page.wait_for_url("**/slides/week-1/2")
