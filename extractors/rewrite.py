@@ -15,6 +15,7 @@ from extractors.csp import read_policies
 from extractors.document import HTML, TEXT, XHTML, Document, Missing, Rewritten, Subresources
 from extractors.dom.addresses import INLINE
 from extractors.dom.page import Page
+from extractors.dom.superscripts import spell_out_shifts
 from extractors.filters.image_links import inline_picture
 from extractors.filters.lazy_loading import resolve_lazy
 from extractors.filters.table import Run, Stage
@@ -136,6 +137,7 @@ def _needs_its_scripts(page: Page) -> bool:
 
 def _as_text(run: Run) -> Steps[Rewritten]:
     yield from run.apply(Stage.PARSED)
+    spell_out_shifts(run.page.body)
     if run.has("reader"):
         from extractors.reader import main_text
 

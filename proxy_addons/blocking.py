@@ -11,6 +11,7 @@ from pared.http.resource_types import FORBIDDEN_BY, ResourceType, is_loaded_by_p
 from pared.pipeline.decider import Decision
 from pared.pipeline.work import resolved_type
 from pared.storage.ttl_store import SharedTtlStore
+from pared_i18n.messages import Message
 from proxy_addons.flow import Flow, plain_headers
 
 ALLOWED_SECONDS = 60
@@ -61,7 +62,9 @@ class Blocking:
         is_guess = "ads" in filters and "prefetch" in flow.sent_headers.get("sec-purpose", "")
         is_ad = flow.delivery.blocked_ad = "ads" in filters and self._is_ad(flow, kind)
         if is_ad and kind is ResourceType.PAGE:
-            flow.notify(notices.AD_HOST, link=(part_url(flow.wanted.url, ORIGINAL), "Open it all the same"))
+            flow.notify(
+                notices.AD_HOST, link=(part_url(flow.wanted.url, ORIGINAL), Message("Open it all the same"))
+            )
         elif is_ad and kind in _MAYBE_SCRIPT and (stand_in := stand_in_for(flow.wanted.url)):
             code = as_script(stand_in).encode()
             flow.answer(200, code, content_type="text/javascript", access_control_allow_origin="*")

@@ -2,6 +2,8 @@
 
 from enum import Enum
 
+from turbohtml import Element
+
 
 class Shift(Enum):
     RAISED = (
@@ -27,3 +29,11 @@ class Shift(Enum):
 def grouped(text: str) -> str:
     """In brackets, unless it is one character or one number."""
     return text if len(text) == 1 or text.isdecimal() else f"({text})"
+
+
+def spell_out_shifts(body: Element) -> None:
+    """For a page that is about to become plain text."""
+    for element in reversed(body.select("sup, sub")):
+        shift = Shift.RAISED if element.tag == "sup" else Shift.LOWERED
+        if (written := shift.written(element.text)) != element.text:
+            element.set_text(written)

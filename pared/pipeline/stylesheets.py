@@ -61,8 +61,9 @@ class Stylesheets:
         async def one(url: str) -> Sheet | None:
             try:
                 async with asyncio.timeout_at(deadline), slots:
-                    responses, body = await self._flights.share(
-                        f"{url} {user_agent}", lambda: self._fetch(url, user_agent)
+                    own = await self._browsers_own(url, request) if private and embedder else None
+                    responses, body = own or await self._flights.share(
+                        f"{url} {user_agent}", lambda: self._fetch_once(url, user_agent)
                     )
             except (*FETCH_ERRORS, ValueError):
                 return None
@@ -72,6 +73,17 @@ class Stylesheets:
             return None if private and sheet and not sheet.data else sheet
 
         return dict(zip(urls, await asyncio.gather(*map(one, urls)), strict=True))
+
+    async def _browsers_own(self, url: str, request: Request) -> tuple[list[_Response], bytes] | None:
+        """A sheet that the user's browser has fetched with its cookies need not be fetched again without."""
+        asked = {name: request.headers[name] for name in ("cookie", "user-agent") if name in request.headers}
+        stored = await self._cache.find_own(url, asked, request.user)
+        return ([_Response(url, stored.status, stored.headers)], stored.body) if stored else None
+
+    async def _fetch_once(self, url: str, user_agent: str) -> tuple[list[_Response], bytes]:
+        """If the page goes out without the sheet, the browser's request for it joins this fetch."""
+        async with self._cache.fetching(url):
+            return await self._fetch(url, user_agent)
 
     async def _fetch(self, url: str, user_agent: str) -> tuple[list[_Response], bytes]:
         """Each redirect and the final response, and the body of that."""

@@ -1,7 +1,6 @@
 """Reads a PDF with PDFium: its title, its bookmarks, and the lines or the picture of a page."""
 
 import ctypes
-import math
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -12,6 +11,7 @@ from PIL import Image
 from pypdfium2 import raw
 
 from extractors.dom.text import collapse_spaces
+from extractors.views.pdf.letters import font_size, letters_of
 from extractors.views.pdf.paragraphs import CELL_GAP, HYPHEN, Line
 from pared_i18n.messages import Message
 
@@ -62,14 +62,14 @@ class Pdf:
         except pdfium.PdfiumError:
             return []
         count = min(text.count_chars(), MOST_CHARACTERS)
-        letters = "".join(chr(min(raw.FPDFText_GetUnicode(text, at), 0x10FFFF)) for at in range(count))
+        letters = letters_of(text, count)
         lines: list[Line] = []
         words: list[re.Match[str]] = []
-        for word in _WORD_OR_BREAK.finditer(letters + "\n"):
+        for word in _WORD_OR_BREAK.finditer("".join(letter[:1] or "\0" for letter in letters) + "\n"):
             if word[0] != "\n":
                 words.append(word)
             if words and word[0].endswith(("\n", HYPHEN)):
-                lines.append(_line(text, words))
+                lines.append(_line(text, letters, words))
                 words = []
         return [line for line in lines if line.text.strip()]
 
@@ -83,8 +83,8 @@ class Pdf:
         return picture
 
 
-def _line(text: pdfium.PdfTextPage, words: list[re.Match[str]]) -> Line:
-    size = max(1.0, median(_font_size(text, word.start()) for word in words))
+def _line(text: pdfium.PdfTextPage, letters: list[str], words: list[re.Match[str]]) -> Line:
+    size = max(1.0, median(font_size(text, word.start()) for word in words))
     pieces: list[str] = []
     spans: list[tuple[float, float]] = []
     for word in words:
@@ -93,18 +93,11 @@ def _line(text: pdfium.PdfTextPage, words: list[re.Match[str]]) -> Line:
         if spans:
             gap = max(left - spans[-1][1], spans[-1][0] - right)
             pieces.append(CELL_GAP if gap > 1.5 * size else " ")
-        pieces.append(_printable(word[0]))
+        pieces.append(_printable("".join(letters[word.start() : word.end()])))
         spans.append((left, right))
     x, y = ctypes.c_double(), ctypes.c_double()
     raw.FPDFText_GetCharOrigin(text, words[len(words) // 2].start(), x, y)
     return Line("".join(pieces).strip(), min(spans)[0], max(right for _, right in spans), -y.value, size)
-
-
-def _font_size(text: pdfium.PdfTextPage, at: int) -> float:
-    """Many files set every font at one point, and scale it with the text's matrix."""
-    matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(text, at, matrix)
-    return abs(float(raw.FPDFText_GetFontSize(text, at))) * math.hypot(matrix.c, matrix.d)
 
 
 def _printable(text: str) -> str:

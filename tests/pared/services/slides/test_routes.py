@@ -252,7 +252,7 @@ def test_notes_follow_their_blocks_when_a_deck_is_replaced(proxy, tmp_path):
 
 
 def test_a_map_fits_a_narrow_screen_and_its_areas_move_with_it(proxy, chromium):
-    page = chromium.new_page(viewport={"width": 320, "height": 640})
+    page = chromium.new_page(viewport={"width": 320, "height": 1000})
     page.goto(f"{proxy.url}/slides/week-1/1")
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     place = page.locator(".pared-map").bounding_box()
