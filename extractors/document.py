@@ -114,6 +114,8 @@ class Rewritten:
     """Of text. It is another, or undeclared, only for a page that keeps its scripts."""
     spared: frozenset[str] = frozenset()
     """The `short_key` of each font that the page does without, and that is refused."""
+    hints: str = ""
+    """A `Link` header, which names the hosts that its files will come from."""
 
     def size_of(self, url: str) -> DisplaySize | None:
         return self.shown.get(short_key(url))

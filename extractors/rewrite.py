@@ -21,7 +21,7 @@ from extractors.filters.table import Run, Stage
 from extractors.page_traits import is_shell, is_transaction, passes_on_encoding
 from extractors.serialize import MARK, write_page
 from extractors.settings import Settings, View
-from extractors.tasks import is_application
+from extractors.tasks import is_application, may_be_application
 from extractors.views.maps.entry import is_hollow, overview_settings, show_overview
 from extractors.views.maps.geometry import Rect
 from extractors.views.text import page_text
@@ -69,10 +69,13 @@ def rewrite(
     if settings.view is View.TEXT:
         return (yield from _as_text(start(page)))
     transaction = is_transaction(page)
-    application = is_application(page, document, imposed=unimposed is not None)
+    load_strips = unimposed is not None and not page.settings.filters.isdisjoint(
+        ("media", "scripts", "images")
+    )
+    application = is_application(page, document, imposed=load_strips)
     if application and document.rendered:
         return None
-    if unimposed and (transaction or application or _is_empty(page)):
+    if unimposed and (transaction or application or (load_strips and may_be_application(page))):
         page = _switch(page, document, _without_overview(replace(unimposed, wrapper="")))
     if _needs_its_scripts(page):
         page = _switch(page, document, page.settings.with_scripts())

@@ -28,6 +28,7 @@ from proxy_addons.linking import Linking
 from proxy_addons.origin_tls import OriginTls
 from proxy_addons.pdf_pages import PdfPages
 from proxy_addons.preferences import ReadPreferences
+from proxy_addons.priorities import Priorities
 from proxy_addons.rationing import Rationing
 from proxy_addons.saved_styles import PackPages, StylesCookie
 from proxy_addons.shrinking import Shrinking
@@ -91,6 +92,7 @@ def addons(
         MapHistory(parts.database, parts.secret),
         StoredDate(parts.pipeline.pages),
         Validators(parts.ttl_store),
+        Priorities(),
         Counting(parts.governor),
         Framing(parts.route),
     ]

@@ -34,6 +34,7 @@ from extractors.images.markup import fit_pictures, load_hidden_pictures
 from extractors.media.embeds import link_media
 from extractors.page_traits import is_static
 from extractors.preload.finding import files_of_page
+from extractors.preload.hints import hint
 from extractors.settings import View
 
 
@@ -146,6 +147,10 @@ def _limit_linked_sheets(run: Run) -> None:
     run.result.policy = ", ".join(filter(None, [run.result.policy, *sheet_policies(run.page)]))
 
 
+def _add_hints(run: Run) -> None:
+    run.result.hints = hint(run.page)
+
+
 def _list_files(run: Run) -> None:
     run.result.preloads = files_of_page(run.page, run.result.spared)
 
@@ -196,5 +201,7 @@ TABLE = (
         Stage.DELIVERY, lambda run: run.has("scripts") and run.inlines_styles, _on_page(remove_unused_markup)
     ),
     Row(Stage.DELIVERY, _with("scripts"), _limit_linked_sheets),
+    # A pair sends a page's files ahead instead.
+    Row(Stage.DELIVERY, lambda run: run.page.settings.foot and not run.fetched.lists_files, _add_hints),
     Row(Stage.DELIVERY, lambda run: run.fetched.lists_files, _list_files),
 )

@@ -94,6 +94,7 @@ class Pipeline:
         if result.tag:
             policy = result.page.policy if result.page else None
             fields = labels.changed(request, original, body, result.tag, policy)
+            fields += (("link", result.page.hints),) if result.page and result.page.hints else ()
         else:
             fields = labels.recoded(request, original, body)
         return Response(original.status, fields, body.data, page=result.page, **about)
