@@ -32,6 +32,8 @@ from pared.pipeline.budget import BodyBudget
 from pared.pipeline.core import Pipeline
 from pared.pipeline.fetcher import Fetcher, OriginFetcher
 from pared.pipeline.list_downloads import ListDownloads
+from pared.pipeline.video.fetcher import RecodingFetcher
+from pared.pipeline.video.where import Recoding
 from pared.portal.components import Components
 from pared.portal.controls import Controls
 from pared.portal.pair_status import PairStatus
@@ -114,7 +116,8 @@ async def open_components(config: Config, group: ProcessGroup) -> AsyncIterator[
         client, browser = open_client(route, meter=meter), Browser(route, config.chromium, meter=meter)
         stack.push_async_callback(browser.close)
         stack.push_async_callback(client.aclose)
-        pipeline = Pipeline(cache, ads, client, browser, vocabularies(config))
+        is_slow = config.counted_side is Side.ORIGIN
+        pipeline = Pipeline(cache, ads, client, browser, vocabularies(config), origins_are_slow=is_slow)
         stack.push_async_callback(pipeline.close)
         await start("filter-lists", every(UPKEEP_SECONDS, partial(lists.follow, pipeline)))
         if config.refresh_lists and group.index == 0:
@@ -125,7 +128,10 @@ async def open_components(config: Config, group: ProcessGroup) -> AsyncIterator[
         )
         stack.push_async_callback(pools.close)
         budget = BodyBudget()
-        fetcher: Fetcher = OriginFetcher(pools, pipeline, budget)
+        pipeline.recoding = Recoding(is_beyond_link=config.counted_side is Side.CLIENT)
+        recoding = RecodingFetcher(OriginFetcher(pools, pipeline, budget), cache, pipeline.recoding)
+        stack.push_async_callback(recoding.close)
+        fetcher: Fetcher = recoding
         far_end = FarEnd(database, fetcher, direct, governor, pipeline.pages)
         stack.push_async_callback(far_end.close)
         await start("near-ends", every(UPKEEP_SECONDS, far_end.watch))

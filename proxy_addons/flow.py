@@ -67,6 +67,8 @@ class Delivery:
     """Whether an addon supplies the body, piece by piece: from that link, or from the cache."""
     is_cached: bool = False
     """Whether the cache is to be told of the origin's answer, or failure, before any other addon."""
+    has_stand_in: bool = False
+    """Whether a stored copy can be shown if the origin is away, so that it is not waited for as long."""
     record: Callable[[bytes], None] | None = None
     """Takes each piece of the origin's body as it arrives."""
     crossed: int | None = None
