@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from extractors.video.manifests import names_manifest
 from pared.http.fields import FRAMING
 from pared.http.resource_types import DOCUMENTS
 from pared.pipeline import labels, own_tags
@@ -67,5 +68,6 @@ class Validators:
 def _is_ours_to_validate(flow: Flow) -> bool:
     """The origin cannot tell whether the client's copy is the variant that it would get now."""
     changes = flow.wanted.type in DOCUMENTS and flow.wanted.settings.changes_pages
+    changes |= "video" in flow.wanted.settings.filters and names_manifest(flow.wanted.url)
     is_own = own_tags.PREFIX in flow.sent_headers.get("if-none-match", "")
     return flow.request.method == "GET" and not flow.sender.for_portal and (changes or is_own)

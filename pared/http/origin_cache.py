@@ -4,6 +4,8 @@ import asyncio
 import hashlib
 import json
 import zlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -82,6 +84,17 @@ class OriginCache:
                 return await _whole(own, stored, frozenset())
         return None
 
+    @asynccontextmanager
+    async def fetching(self, url: str) -> AsyncIterator[None]:
+        """While pared fetches an address by itself, to `keep` it, a browser's request for it waits."""
+        taken = [key for key in claims_for(url) if self.cache.claims.take(key)]
+        try:
+            yield
+            await self.shared.written(key_of(url))
+        finally:
+            for key in taken:
+                self.cache.claims.release(key)
+
     async def keep(self, url: str, request: Headers, status: int, headers: Headers, body: bytes) -> None:
         """Stores a whole response to one of pared's own fetches, if it may be shared."""
         if status != 206 and cache_rules.may_store(status, request, headers):
@@ -108,6 +121,11 @@ async def _whole(partition: Partition, stored: Stored, accepted: frozenset[str])
             return None
         fields = edited(fields, {"content-encoding"})
     return replace(stored, fields=fields, large="", length=len(body), body=body)
+
+
+def claims_for(url: str, asked_range: str = "") -> tuple[str, str]:
+    """One is taken when a fetch begins, and the other once its answer is known to be worth waiting for."""
+    return f"head {url} {asked_range}", f"body {url} {asked_range}"
 
 
 def key_of(url: str) -> str:

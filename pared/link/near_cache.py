@@ -26,6 +26,7 @@ from pared.link.protocol import Head, Scope
 from pared.link.reuse import is_for_everyone, varied
 from pared.pipeline.caching.exchange import dated
 from pared.pipeline.caching.recording import SHOWN
+from pared.pipeline.manifests import may_be_manifest
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.result_cache import fingerprint
 from pared.pipeline.variants import form_of, variant_of
@@ -85,6 +86,9 @@ class NearCache:
         is_news = response.status not in (206, 304) and cache_rules.STORED_AT not in response.headers
         if request.method != "GET" or request.in_portal or not is_news or response.status >= 500:
             return
+        length = {"content-length": str(len(data))}
+        if may_be_manifest(request, response.status, response.headers | length, data):
+            return  # It is trimmed for one screen and one load, which its request's variant does not tell.
         is_public = keeping.scope is Scope.PUBLIC
         is_useful = is_public or bool(keeping.seconds or (keeping.usable and request.type in SHOWN))
         own = await Partition.of_user(self._store, request.user, create=is_useful and not is_public)

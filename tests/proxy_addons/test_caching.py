@@ -1,3 +1,4 @@
+import gzip
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -185,3 +186,12 @@ def test_a_login_for_the_proxy_does_not_make_a_response_private(pared, origin):
     for _ in range(2):
         assert "Some words" in pared.client(login=("cached", "a long password")).get(url).text
     assert len(origin.asked(url)) == 1
+
+
+def test_a_sheet_that_the_browser_fetched_with_cookies_is_not_fetched_again_to_be_inlined(pared, origin):
+    css = gzip.compress(b"p{color:#123456}")
+    sheet = origin.add(css, "text/css", cache_control="max-age=600", content_encoding="gzip")
+    client, cookie = pared.client("level=no-scripts"), {"cookie": "session=1234567890"}
+    client.get(sheet, headers=cookie | {"accept": "text/css"})
+    page = client.get(origin.add(f"<link rel=stylesheet href={sheet}>{PAGE}"), headers=cookie)
+    assert "#123456" in page.text and len(origin.asked(sheet)) == 1

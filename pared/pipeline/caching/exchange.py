@@ -23,7 +23,7 @@ from cachetools import TTLCache
 
 from pared.http import cache_rules, conditions, notices
 from pared.http.fields import edited
-from pared.http.origin_cache import OriginCache, key_of
+from pared.http.origin_cache import OriginCache, claims_for, key_of
 from pared.http.resource_types import DOCUMENTS, ResourceType
 from pared.http.stored import Stored
 from pared.net.client import FETCH_ERRORS, describe_failure
@@ -115,6 +115,7 @@ class Exchange:
         """
         self._cache, self._origins, self.request, self._owner = cache, cache.origins, request, owner
         self._named_tags, self._claims = named_tags, cache.origins.cache.claims
+        self._head_claim, self._body_claim = claims_for(request.url, request.headers.get("range", ""))
         self._claimed: list[str] = []
         self.copy: Copy | None = None
         """The newest stored response that is the right variant for this client."""
@@ -353,14 +354,6 @@ class Exchange:
     def _is_in_browser(self, copy: Copy) -> bool:
         """Whether the client has this very copy, and asks only because pared changed it and told it to."""
         return was_made_from(self._named_tags, copy.stored)
-
-    @property
-    def _head_claim(self) -> str:
-        return f"head {self.request.url} {self.request.headers.get('range', '')}"
-
-    @property
-    def _body_claim(self) -> str:
-        return f"body {self._head_claim}"
 
     def _claim(self, key: str) -> bool:
         if is_taken := self._claims.take(key):
