@@ -30,10 +30,13 @@ LOCAL_FONTS = {
     Generic.SERIF: ("Noto Serif", "Georgia", "Liberation Serif", "DejaVu Serif"),
     Generic.MONOSPACE: ("Droid Sans Mono", "Menlo", "Consolas", "Liberation Mono", "DejaVu Sans Mono"),
 }
+NARROW_FONTS = ("Roboto Condensed", "Arial Narrow", "Liberation Sans Narrow", "DejaVu Sans Condensed")
 ICON_LIBRARY = 100
 """Styles that name more icons than this are a library, of which a page uses few."""
 SHORTEST_TEXT = 400
 """A page with less text has yet to get its content, which may be in any script."""
+_BOLD, _ITALIC = r"bold|black|heavy|\b[6-9]00\b", "italic|oblique"
+_NARROW = r"cond|narrow|compressed|oswald|bebas|\banton\b"
 _DESCRIPTORS = ("font-weight", "font-style", "font-stretch", "font-display")
 _READABLE_FILE = re.compile(r"https?://[^?#]*\.(?:woff2?|[to]tf)(?:[?#]|$)", re.IGNORECASE)
 _ICON_CONTENT = re.compile(r"""(["'])(?:\\([0-9a-f]{4,6}) ?|([^\x00-\x7f]))\1""", re.IGNORECASE)
@@ -61,7 +64,7 @@ def spare_fonts(styles: PageStyles, unlinked: list[str], *, cuts_icons: bool) ->
     kept = {face.family for face in faces if any(IRREPLACEABLE.search(_file_name(url)) for url in face.urls)}
     families = {face.family for face in faces} - kept
     # Only letters come in italics and in bold.
-    presumed = {face.family for face in faces if _is_bold(face) or _is_italic(face)}.union(unlinked)
+    presumed = {face.family for face in faces if _says(face, f"{_BOLD}|{_ITALIC}")}.union(unlinked)
     rules = styles.rules(re.compile("|".join(map(re.escape, families)), re.IGNORECASE)) if families else []
     replaceable = text_families(families, rules, styles.matcher, presumed)
     replaceable |= {name: replaceable.get(name, TextFamily(Generic.SANS, False)) for name in unlinked}
@@ -133,19 +136,17 @@ def _written(face: _Face, more: str) -> str:
     return syntax.write([Block("@font-face", [f'font-family:"{name}"', more, syntax.joined(plain)])])
 
 
-def _is_bold(face: _Face) -> bool:
-    """Many sites make a family of each weight, and say so only in its name."""
-    weight = face.said.get("font-weight", "").lower()
-    return re.search(r"bold|black|heavy|\b[6-9]00\b", f"{face.family} {weight}") is not None
-
-
-def _is_italic(face: _Face) -> bool:
-    return re.search("italic|oblique", f"{face.family} {face.said.get('font-style', '').lower()}") is not None
+def _says(face: _Face, pattern: str) -> bool:
+    """Many sites make a family of each style, and say which only in its name or in that of its file."""
+    stated = (face.said.get(name, "") for name in ("font-weight", "font-style", "font-stretch"))
+    return bool(re.search(pattern, " ".join([face.family, *stated, *map(_file_name, face.urls)]).lower()))
 
 
 def _local_face(face: _Face, kind: Generic) -> str:
-    variant = " Bold" * _is_bold(face) + " Italic" * _is_italic(face)
-    names = (name + variant for name in LOCAL_FONTS[kind])
+    narrow = NARROW_FONTS if kind is Generic.SANS and _says(face, _NARROW) else ()
+    weight = " Bold" * _says(face, _BOLD)
+    slants = (" Italic", " Oblique") if _says(face, _ITALIC) else ("",)
+    names = (name + weight + slant for name in (*narrow, *LOCAL_FONTS[kind]) for slant in slants)
     return _written(face, "src:" + ",".join(f'local("{name}")' for name in names))
 
 

@@ -61,6 +61,11 @@ def test_a_stand_in_is_of_the_same_kind_and_weight(family, stack, local):
     assert f'local("{local}")' in css_of(tree_of(markup, "lean"))
 
 
+def test_a_stand_in_takes_its_style_from_the_name_of_the_file():
+    css = "@font-face{font-family:G;src:url(G-CondensedBold.woff)}p{font-family:G}"
+    assert 'src:local("Roboto Condensed Bold")' in css_of(tree_of(f"<style>{css}</style>{SCRIPT}", "lean"))
+
+
 def test_a_font_service_is_unlinked_only_for_a_page_that_any_device_can_show():
     tree = tree_of(GOOGLE.format("Open+Sans") + SCRIPT, "lean")
     assert not tree.select("link[href]")
