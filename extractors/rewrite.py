@@ -18,10 +18,11 @@ from extractors.dom.page import Page
 from extractors.filters.image_links import inline_picture
 from extractors.filters.lazy_loading import resolve_lazy
 from extractors.filters.table import Run, Stage
+from extractors.images.markup import may_show_pictures
 from extractors.page_traits import is_shell, is_transaction, passes_on_encoding
 from extractors.serialize import MARK, write_page
 from extractors.settings import Settings, View
-from extractors.tasks import is_application
+from extractors.tasks import is_application, may_be_application
 from extractors.views.maps.entry import is_hollow, overview_settings, show_overview
 from extractors.views.maps.geometry import Rect
 from extractors.views.text import page_text
@@ -69,10 +70,13 @@ def rewrite(
     if settings.view is View.TEXT:
         return (yield from _as_text(start(page)))
     transaction = is_transaction(page)
-    application = is_application(page, document, imposed=unimposed is not None)
+    load_strips = unimposed is not None and not page.settings.filters.isdisjoint(
+        ("media", "scripts", "images")
+    )
+    application = is_application(page, document, imposed=load_strips)
     if application and document.rendered:
         return None
-    if unimposed and (transaction or application or _is_empty(page)):
+    if unimposed and (transaction or application or (load_strips and may_be_application(page))):
         page = _switch(page, document, _without_overview(replace(unimposed, wrapper="")))
     if _needs_its_scripts(page):
         page = _switch(page, document, page.settings.with_scripts())
@@ -155,9 +159,10 @@ def _as_page(run: Run, stages: Stage) -> Steps[Rewritten]:
     before = _footprint(page)
     yield from run.apply(stages)
     spared = any(now < then for now, then in zip(_footprint(page), before, strict=True))
-    result.needed = spared or page.links > 0 or bool(settings.part or settings.switched_on)
+    result.needed |= spared or page.links > 0 or bool(settings.part or settings.switched_on)
     # The link at its foot is the way to the originals of its pictures.
-    result.needed |= bool(result.spared or (result.shown and settings.foot))
+    result.needed |= bool(settings.foot) and run.has("pictures") and may_show_pictures(page)
+    result.needed |= bool(result.spared)
     result.settings, result.embeds = settings, frozenset(page.embeds)
     result.media_type = HTML if settings.old else document.media_type
     is_rebuilt = run.inlines_styles or settings.old or run.has("scripts")

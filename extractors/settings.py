@@ -80,6 +80,8 @@ class Settings:
     """Of the labels that pared puts into a page."""
     ignore_no_transform: bool = False
     """Whether to shrink even what its origin marks `no-transform`."""
+    load: int = 0
+    """The rank of the level that load asks for now. It is set only for what may be a video's manifest."""
 
     @property
     def filters(self) -> frozenset[str]:

@@ -56,7 +56,11 @@ class Rationing:
         is_free = delivery.from_cache and self.admittance.governor.policy.side is Side.ORIGIN
         is_empty = flow.request.method == "HEAD" or flow.response.status_code in (101, 204, 304)
         has_crossed = delivery.crossed is not None or (delivery.linked and not delivery.streams_from_link)
-        if is_free or is_empty or has_crossed:
+        if is_free and delivery.streams_from_link:
+            # It may be following another's fetch, and have to go on with that itself.
+            may_cross = partial(self.admittance.may_go_on, flow.sender.user, delivery.kind, True)
+            delivery.may_go_on = lambda _: not delivery.crossed or may_cross(delivery.crossed)
+        elif is_free or is_empty or has_crossed:
             delivery.may_go_on = None
         else:
             # A refusal of a POST's answer would hide that it has been carried out.

@@ -13,6 +13,7 @@ from pared.http.bodies import content_type
 from pared.http.cache_rules import directives
 from pared.http.fields import stated_length
 from pared.http.resource_types import DOCUMENTS, ResourceType, is_loaded_by_page, type_of_media
+from pared.pipeline.manifests import may_be_manifest
 from pared.pipeline.messages import Request
 
 SMALLEST_TEXT = 300
@@ -30,6 +31,7 @@ class Work(Enum):
     FONT = auto()
     TEXT = auto()
     PDF = auto()
+    MANIFEST = auto()
 
 
 def resolved_type(request: Request, response: Mapping[str, str]) -> ResourceType:
@@ -47,7 +49,8 @@ def resolved_type(request: Request, response: Mapping[str, str]) -> ResourceType
     return request.type
 
 
-def work_for(request: Request, status: int, response: Mapping[str, str]) -> Work | None:
+def work_for(request: Request, status: int, response: Mapping[str, str], body: bytes = b"") -> Work | None:
+    """The `body`, once it has come, shows whether a loosely labelled response is a manifest."""
     length, settings = stated_length(response), request.settings
     media_type, filters = content_type(response.get("content-type", ""))[0], settings.filters
     if request.method == "HEAD" or (length or 0) > codings.LARGEST:
@@ -59,7 +62,11 @@ def work_for(request: Request, status: int, response: Mapping[str, str]) -> Work
             return None if "location" in response else Work.PAGE
         is_picture = media_type.startswith("image/") or request.type is ResourceType.PICTURE
         return Work.PICTURE if is_picture else None
-    if status not in _PAGE_STATUSES or _is_off_limits(request, response):
+    if _is_off_limits(request, response):
+        return None
+    if "video" in filters and may_be_manifest(request, status, response, body):
+        return Work.MANIFEST
+    if status not in _PAGE_STATUSES:
         return None
     kind = resolved_type(request, response)
     if kind in DOCUMENTS and is_document(media_type) and _changes(media_type, settings):

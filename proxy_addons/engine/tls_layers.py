@@ -11,6 +11,7 @@ from mitmproxy.proxy.tunnel import LayerStack
 from mitmproxy.tls import ClientHello
 
 from proxy_addons.engine.client import ClientConnection
+from proxy_addons.engine.short_records import ShortRecordsFirst
 
 type Commands = layer.CommandGenerator[None]
 
@@ -53,7 +54,7 @@ def tls_tunnel(context: Context) -> layer.Layer:
 def decrypting(context: Context) -> layer.Layer:
     """Answers the client's handshake at once, and connects to the origin when a request needs it."""
     to_origin = ServerTls(context)
-    to_origin.child_layer = tls.ClientTLSLayer(context)
+    to_origin.child_layer = ShortRecordsFirst(context)
     return to_origin
 
 
@@ -152,7 +153,7 @@ class _OriginFirst(layer.Layer):
                 # The first request is told at once. A certificate is tried again, with its chain completed.
                 self._child.context.server.error = failure
         else:
-            self._child = tls.ClientTLSLayer(self.context)
+            self._child = ShortRecordsFirst(self.context)
         yield from self._child.handle_event(events.Start())
         yield from self._child.handle_event(events.DataReceived(client, self._hello))
 

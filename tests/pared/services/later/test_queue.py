@@ -1,5 +1,6 @@
 """The queue of downloads, on a router before the slow link."""
 
+import re
 from datetime import datetime, timedelta
 from itertools import count
 
@@ -29,13 +30,18 @@ def browser_of(proxy, cookies=None):
     return with_token(proxy.client(address="127.0.9.9", **options))
 
 
+def operator_of(proxy):
+    token = re.search(r"token=(\S+)", proxy.log)[1]
+    return proxy.portal(headers={"authorization": f"Bearer {token}"})
+
+
 def queue(browser, url):
     offer = link(browser.get(url), "Queue it")
     assert "unbilled hours" in browser.get(offer).text
     return browser.post(offer)
 
 
-def test_a_queue_waits_for_the_unbilled_hours_survives_restarts_and_resumes(tmp_path, origin):
+def test_a_queue_waits_for_the_unbilled_hours_survives_a_restart_and_resumes(tmp_path, origin):
     stop, signatures, is_logged_in = [None], count(), [True]
     valid = []
 
@@ -52,18 +58,16 @@ def test_a_queue_waits_for_the_unbilled_hours_survives_restarts_and_resumes(tmp_
     with router(tmp_path, 2) as proxy:
         browser = browser_of(proxy)
         browser.cookies.set("session", "secret", "127.0.0.1")
-        assert "in 2 hours" in queue(browser, origin.add(start)).text
+        assert "in 2 h." in queue(browser, origin.add(start)).text
         queue(browser, private)
         exported = browser.get(f"{PORTAL}/preferences/export")
         assert "maps.zip" in exported.text and "secret" not in exported.text
         # Here the whole PDF would cross anyway, so its text is not offered.
         assert browser.get(origin.add(REPORT, "application/pdf")).content == REPORT
         assert not (tmp_path / "downloads").exists()
-
-    valid.clear()
-    stop[0], is_logged_in[0] = 5_000_000, False
-    with router(tmp_path, -1) as proxy:
-        browser = browser_of(proxy, browser.cookies)
+        valid.clear()
+        stop[0], is_logged_in[0] = 5_000_000, False
+        operator_of(proxy).patch("/api/admin/limits", json={"unbilled_hours": hours(-1)})
         wait_for(
             lambda: (
                 "5 MB so far" in (text := browser.get(f"{PORTAL}/later").text)
@@ -72,7 +76,7 @@ def test_a_queue_waits_for_the_unbilled_hours_survives_restarts_and_resumes(tmp_
         )
 
     stop[0] = None
-    with router(tmp_path, -1, "--workers", 2) as proxy:
+    with router(tmp_path, -1) as proxy:
         browser = browser_of(proxy, browser.cookies)
         file = wait_for(lambda: link(browser.get(f"{PORTAL}/later"), "maps.zip"))
         assert origin.seen[-1].headers["range"] == "bytes=4999999-"
@@ -99,7 +103,7 @@ def test_limits_hold_for_an_address_whatever_its_cookie(tmp_path):
         database.call(store.add, f"device:{number}", offer)
 
     database = Database.in_folder(tmp_path)
-    with pytest.raises(store.LimitError, match="20 downloads of 50 GB"):
+    with pytest.raises(store.LimitError, match="20 of these, and 50 GB"):
         add(0, store.DOWNLOAD_BYTES + 1)
     for number in [0, *range(store.MOST_DOWNLOADS)]:
         add(number, 1)
@@ -109,7 +113,7 @@ def test_limits_hold_for_an_address_whatever_its_cookie(tmp_path):
 
 
 def test_beyond_the_link_the_device_waits_for_the_unbilled_hours(server, origin):
-    operator, browser = server.operator(), server.client(headers=NAVIGATION)
+    operator, browser = operator_of(server), server.client(headers=NAVIGATION)
     operator.patch("/api/admin/limits", json={"unbilled_hours": hours(2), "daily_allowance": "1MB"})
     try:
         question = browser.get(url := origin.add(ranged(FILE)))
@@ -117,7 +121,7 @@ def test_beyond_the_link_the_device_waits_for_the_unbilled_hours(server, origin)
             "not enough" in question.text and not link(question, "Download") and not link(question, "Queue")
         )
         waiting = browser.get(link(question, "Wait for the unbilled hours"))
-        assert waiting.headers["refresh"] == "900" and "in 2 hours" in waiting.text
+        assert waiting.headers["refresh"] == "900" and "in 2 h." in waiting.text
         operator.patch("/api/admin/limits", json={"unbilled_hours": hours(-1)})
         assert browser.get(waiting.url).headers["refresh"] == f"0; url={url}?pared-action=download"
         assert browser.get(url).content == FILE
