@@ -15,7 +15,8 @@ from extractors.filters.placeholders import label, make_link
 from extractors.video.frames import embed_kind
 from pared_i18n.messages import Message
 
-MEDIA_FILE = re.compile(r"\.(?:mp4|m4v|webm|mov|ogv|mkv|m3u8|mpd|mp3|m4a|ogg|opus|wav|flac)$", re.IGNORECASE)
+_EXTENSIONS = "mp4|m4v|webm|mov|ogv|mkv|m3u8|mpd|mp3|m4a|ogg|opus|wav|flac"
+MEDIA_FILE = re.compile(rf"\.(?:{_EXTENSIONS})$", re.IGNORECASE)
 MOST = 200
 _CANDIDATES = (
     "//body//*[@*[starts-with(name(), 'data-') or name()='onclick' or name()='videoid']] | //body//template"
@@ -32,6 +33,7 @@ _DESCRIBING = ("class", "id", "onclick", "data-provider", "data-type", "data-ply
 _ID_NAME = re.compile(r"videoid|data-.*(?:id|embed|video|youtube|yt|vimeo)")
 _NOT_THE_VIDEO = re.compile("poster|thumb|image|img|bg|background|preview|track|analytics|share|hover")
 _ABOUT_VIDEO = re.compile(r"video|player|(?<![a-z])play(?![a-z])|youtube|vimeo|movie|film|iframe")
+_HINT = re.compile(rf"embed|video|play|youtube|yt|vimeo|dailymotion|\.(?:{_EXTENSIONS})")
 _IN_MARKUP = re.compile(
     r"""<(?:iframe|video|source)\b[^<>]{0,500}?\ssrc=\\?["']?([^\s"'<>\\]+)""", re.IGNORECASE
 )
@@ -72,6 +74,10 @@ def _way_to(page: Page, url: str, facade: Element) -> Element:
 
 
 def _video_of(page: Page, element: Element) -> str:
+    if element.tag not in ("template", "script") and not _HINT.search(
+        f"{element.tag} {dict(element.attrs)}".lower()
+    ):
+        return ""
     values = {
         name: element.attr(name) or "" for name in element.attrs if name not in ("style", "href", "src")
     }

@@ -15,7 +15,7 @@ from pared_i18n.messages import Message
 SMALLEST_SIDE = 60
 """A smaller frame has no room for a link, and may be a channel that scripts wait for."""
 _KINDS = {
-    "map": re.compile(r"(?:^|[./])(?:maps?|u?map[a-z]+|[a-z]+maps?)[./]"),
+    "map": re.compile(r"(?:^|[./])(?:(?:u|google|open[a-z]+)?maps?|mapbox|mapquest|mapy)[./]"),
     "chat": re.compile(r"(?:^|[./])(?:live|web)?_?chat[./]"),
     "player": re.compile(r"(?:^|[./])(?:players?|videos?|videoembed|youtube(?:-nocookie)?)[./]"),
 }
