@@ -32,6 +32,8 @@ from pared.pipeline.budget import BodyBudget
 from pared.pipeline.core import Pipeline
 from pared.pipeline.fetcher import Fetcher, OriginFetcher
 from pared.pipeline.list_downloads import ListDownloads
+from pared.pipeline.video.fetcher import RecodingFetcher
+from pared.pipeline.video.where import Recoding
 from pared.portal.components import Components
 from pared.portal.controls import Controls
 from pared.portal.pair_status import PairStatus
@@ -125,7 +127,10 @@ async def open_components(config: Config, group: ProcessGroup) -> AsyncIterator[
         )
         stack.push_async_callback(pools.close)
         budget = BodyBudget()
-        fetcher: Fetcher = OriginFetcher(pools, pipeline, budget)
+        pipeline.recoding = Recoding(is_beyond_link=config.counted_side is Side.CLIENT)
+        recoding = RecodingFetcher(OriginFetcher(pools, pipeline, budget), cache, pipeline.recoding)
+        stack.push_async_callback(recoding.close)
+        fetcher: Fetcher = recoding
         far_end = FarEnd(database, fetcher, direct, governor, pipeline.pages)
         stack.push_async_callback(far_end.close)
         await start("near-ends", every(UPKEEP_SECONDS, far_end.watch))

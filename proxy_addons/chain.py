@@ -28,6 +28,7 @@ from proxy_addons.linking import Linking
 from proxy_addons.origin_tls import OriginTls
 from proxy_addons.pdf_pages import PdfPages
 from proxy_addons.preferences import ReadPreferences
+from proxy_addons.priorities import Priorities
 from proxy_addons.rationing import Rationing
 from proxy_addons.saved_styles import PackPages, StylesCookie
 from proxy_addons.shrinking import Shrinking
@@ -38,6 +39,7 @@ from proxy_addons.to_portal import ToPortal
 from proxy_addons.tunnel_use import VideoClocks
 from proxy_addons.tunnels import Tunnels
 from proxy_addons.validators import Conditions, Validators
+from proxy_addons.video import Offering, SmallerCopies, TappedMedia
 
 
 def addons(
@@ -52,6 +54,8 @@ def addons(
     if parts.link is None:
         # The cache needs room in the budget, and keeps the original before it is changed.
         fetching = [
+            SmallerCopies(parts.fetcher, decider, parts.governor, origin_tls),
+            Offering(parts.pipeline.recoding),
             BodyBudgeting(parts.budget),
             Caching(parts.pipeline.origins, parts.fetcher, parts.governor, rationing.stops),
             Shrinking(parts.pipeline, decider),
@@ -71,6 +75,7 @@ def addons(
         GoingOn(parts),
         Deciding(decider, parts.screens),
         # Refuse. These come before a handshake or a connection is spent on the request.
+        TappedMedia(parts.ttl_store),
         Blocking(parts.blocker, parts.ttl_store),
         SpentAllowance(parts.governor, parts.ttl_store),
         # Read or tunnel HTTPS. These act on CONNECTs and handshakes.
@@ -91,6 +96,7 @@ def addons(
         MapHistory(parts.database, parts.secret),
         StoredDate(parts.pipeline.pages),
         Validators(parts.ttl_store),
+        Priorities(),
         Counting(parts.governor),
         Framing(parts.route),
     ]
