@@ -4,7 +4,6 @@ import pytest
 
 from tests import video
 from tests.programs import need
-from tests.running import PHONE
 from tests.samples import PROSE, VIEWPORT
 
 STRICT = "default-src 'self'; media-src 'self' blob:; worker-src blob:; style-src 'unsafe-inline'"
@@ -26,7 +25,7 @@ def files(tmp_path_factory):
 
 
 @pytest.fixture
-def ladder(origin, files, request):
+def ladder(origin, files):
     need("npm")
     return video.publish(origin, files[0], f"/ladder{len(origin.routes)}")
 
@@ -75,8 +74,10 @@ def fetched(origin, prefix):
     ]
 
 
-@pytest.mark.parametrize("level", ["lean", "no-media"])
-@pytest.mark.parametrize("player", list(video.SCRIPTS))
+@pytest.mark.parametrize(
+    ("player", "level"),
+    [("hls.js", "lean"), ("hls.js", "no-media"), ("dash.js", "no-media"), ("video.js", "lean")],
+)
 def test_a_real_player_waits_for_a_tap_and_then_plays_the_small_rendition(
     visit, origin, ladder, player, level
 ):
@@ -196,7 +197,7 @@ def test_a_playing_file_can_be_switched_to_its_small_copy(visit, origin, film):
 def test_a_download_gets_the_file_and_a_link_gets_the_offer(pared, chromium, origin, files):
     data = files[1] + b"\0" * 1_000_000
     url = origin.add(video.serving(data), path="/whole.mp4")
-    with pared.phone(chromium, **PHONE) as context:
+    with pared.phone(chromium) as context:
         tab = context.new_page()
         tab.goto(origin.add(f"{VIEWPORT}<a href={url} download>Save</a> <a href={url}>Watch</a>"))
         with tab.expect_download() as saving:

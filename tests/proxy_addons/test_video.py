@@ -10,7 +10,7 @@ from extractors.video.addresses import CopyAddress, Version
 from tests import video
 from tests.pair import Pair
 from tests.programs import need
-from tests.running import Pared
+from tests.running import Pared, wait_for
 
 MASTER = "#EXTM3U\n" + "".join(
     f"#EXT-X-STREAM-INF:BANDWIDTH={lines**2 * 5},RESOLUTION={lines * 16 // 9}x{lines}\n{lines}.m3u8\n"
@@ -101,6 +101,16 @@ def test_no_cache_or_validator_gives_one_user_anothers_renditions(proxy, origin)
     assert proxy.client().get(url, headers=again).status_code == 304
     assert heights(proxy.client("quality=high").get(url, headers=again)) == [240, 360, 720]
     assert heights(proxy.client("level=off").get(url, headers=again)) == [240, 360, 720, 1080]
+
+
+def test_load_lowers_the_ceiling(pared, origin):
+    url, operator = origin.add(MASTER, HLS), pared.operator()
+    operator.patch("/api/admin/limits", json={"floor": "no-media"})
+    try:
+        wait_for(lambda: heights(pared.client().get(url, headers=SCRIPT)) == [240])
+    finally:
+        operator.patch("/api/admin/limits", json={"floor": "off"})
+    wait_for(lambda: heights(pared.client().get(url, headers=SCRIPT)) == [240, 360])
 
 
 def test_a_copy_is_small_whole_and_cached(proxy, origin, film):
