@@ -18,6 +18,7 @@ from extractors.dom.page import Page
 from extractors.filters.image_links import inline_picture
 from extractors.filters.lazy_loading import resolve_lazy
 from extractors.filters.table import Run, Stage
+from extractors.images.markup import may_show_pictures
 from extractors.page_traits import is_shell, is_transaction, passes_on_encoding
 from extractors.serialize import MARK, write_page
 from extractors.settings import Settings, View
@@ -160,7 +161,8 @@ def _as_page(run: Run, stages: Stage) -> Steps[Rewritten]:
     spared = any(now < then for now, then in zip(_footprint(page), before, strict=True))
     result.needed |= spared or page.links > 0 or bool(settings.part or settings.switched_on)
     # The link at its foot is the way to the originals of its pictures.
-    result.needed |= bool(result.spared or (result.shown and settings.foot))
+    result.needed |= bool(settings.foot) and run.has("pictures") and may_show_pictures(page)
+    result.needed |= bool(result.spared)
     result.settings, result.embeds = settings, frozenset(page.embeds)
     result.media_type = HTML if settings.old else document.media_type
     is_rebuilt = run.inlines_styles or settings.old or run.has("scripts")

@@ -114,7 +114,7 @@ def _reads_no_styles(run: Run) -> bool:
 def _keep_main_content(run: Run) -> None:
     from extractors.reader import read  # It loads NumPy and the model, which other levels do without.
 
-    read(run.page)
+    read(run.page, run.fetched.sheets)
 
 
 def _run_plugins(run: Run) -> None:
@@ -184,6 +184,7 @@ TABLE = (
     Row(Stage.ADS, _with("ads"), _remove_ads),
     Row(Stage.CONTENT, _with("scripts"), _replace_policy),
     Row(Stage.CONTENT, _with("scripts"), _on_page(reveal_facades)),
+    Row(Stage.CONTENT, _with("reader"), Run.await_sheets),
     Row(Stage.CONTENT, _with("reader"), _keep_main_content),
     # The reader judges each list itself, in the light of the whole page.
     Row(Stage.CONTENT, _with("link-lists", unless="reader"), _on_page(remove_link_lists)),

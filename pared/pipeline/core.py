@@ -62,8 +62,14 @@ class Pipeline:
         client: httpx.AsyncClient | None,
         browser: Browser | None = None,
         vocabularies: tuple[Vocabulary, ...] = (),
+        *,
+        origins_are_slow: bool = False,
     ) -> None:
-        """`ads` is a compiled filter list. Without a `client`, stylesheets stay where they are."""
+        """`ads` is a compiled filter list. Without a `client`, stylesheets stay where they are.
+
+        If the slow link is the one to the origins, the reader does without the sheets that it only consults.
+        """
+        self._origins_are_slow = origins_are_slow
         cores = os.cpu_count() or 1
         # Two pools, so that no page waits behind pictures.
         self.pages = Workers(max(2, cores), preload=("extractors.rewrite",))
@@ -129,7 +135,9 @@ class Pipeline:
             return await self._page(request, original, private)
         if work is Work.PDF:
             webp = "image/webp" in codings.accepted(request.headers.get("accept", ""))
-            return await run(self.others, rewrite_pdf, body, request.url, settings.part, webp)
+            return await run(
+                self.others, rewrite_pdf, body, request.url, settings.part, webp, settings.language
+            )
         if work is Work.FONT:
             is_packed = request.glyphs is None and (bool(body.coding) or body.data.startswith(b"wOF"))
             return await run(self.others, tasks.rewrite_font, body, request.glyphs, skippable=is_packed)
@@ -170,7 +178,8 @@ class Pipeline:
 
     async def _rewrite(self, job: PageJob, request: Request, original: Response, private: bool) -> Result:
         """Fetches what the rewrite says that it is missing, until it is done."""
-        key, fetched, depth = fingerprint(job), Subresources({} if self._sheets else None), 0
+        gets_sheets = self._sheets and not (self._origins_are_slow and "reader" in job.settings.filters)
+        key, fetched, depth = fingerprint(job), Subresources({} if gets_sheets else None), 0
         fetched.may_wait = self._sheet_wait.is_worthwhile and self._effort(request, self.pages) is Effort.FULL
         until = 0.0
         fetched.recodes = job.settings.proxied and self.recoding.serves(request)
