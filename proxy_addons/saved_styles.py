@@ -4,17 +4,25 @@ from dataclasses import dataclass
 
 from extractors.csp_hashes import hash_source
 from extractors.css.reuse import COOKIE, RESTORE, SAVE
+from pared.pipeline.own_tags import PREFIX, is_among
 from pared.pipeline.page_packing import PagePacker
 from proxy_addons.flow import Flow
 from proxy_addons.own_cookies import take_cookie
 
 _SOURCES = " ".join(map(hash_source, (SAVE, RESTORE)))
+_REFERRING = f"{PREFIX}refers_"
+"""Opens the entity tag of a page that refers to saved styles."""
 _OWN_POLICY = "script-src 'sha256-"
 
 
 class StylesCookie:
     def requestheaders(self, flow: Flow) -> None:
         take_cookie(flow, COOKIE)
+        if _REFERRING in flow.sent_headers.get("if-none-match", "") and not flow.metadata.get(COOKIE):
+            # The browser's copy refers to styles that it has lost, so nothing may confirm that copy.
+            for name in ("if-none-match", "if-modified-since"):
+                flow.sent_headers.pop(name, None)
+                flow.request.headers.pop(name, None)
 
 
 @dataclass
@@ -30,12 +38,13 @@ class PackPages:
         # pared's policy opens with its `script-src`. One header for all pages costs HTTP/2 almost nothing.
         policy, tag = headers["content-security-policy"], headers.get("etag", "")
         headers["content-security-policy"] = policy.replace(" ", f" {_SOURCES} ", 1)
-        referring_tag = tag.removesuffix('"') + '-s"'
-        known = flow.sent_headers.get("if-none-match", "") if tag and response.status_code == 200 else None
+        referring_tag = tag.replace(PREFIX, _REFERRING)
+        known = flow.sent_headers.get("if-none-match", "") if response.status_code == 200 else ""
         # The browser's own copy is good in either form.
-        if known == tag or (saved_key and known == referring_tag):
-            headers["etag"] = tag if known == tag else referring_tag
-            return
+        for form in (tag, referring_tag):
+            if form and is_among(form, known):
+                headers["etag"] = form
+                return
         coding = headers.get("content-encoding", "")
         packed = await self.packer.pack(flow.wanted, response.raw_content, coding, saved_key)
         if packed is None:

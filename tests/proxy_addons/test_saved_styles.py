@@ -88,3 +88,12 @@ def test_references_give_the_styles_back(css, saved):
     pieces = _PIECE.findall(saved)
     filled = _REFERENCE.sub(lambda at: "".join(pieces[int(at[1]) : int(at[2])]), with_references(css, saved))
     assert filled == css
+
+
+def test_a_copy_with_references_is_confirmed_only_while_its_styles_are_there(pared, page_using):
+    client, url = pared.client("level=no-images"), page_using(range(1, 150))
+    key = client.get(page_using(range(150))).text.partition("<script title=")[2][:9]
+    cookie = {"cookie": f"pared-styles={key}"}
+    known = {"if-none-match": client.get(url, headers=cookie).headers["etag"]}
+    assert client.get(url, headers=known | cookie).status_code == 304
+    assert ".kind-9{" in client.get(url, headers=known).text
