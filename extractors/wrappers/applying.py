@@ -24,6 +24,8 @@ class Result:
     """Shaped like the example."""
     missing: list[str]
     """Fields that every example had, and that are nowhere on this page."""
+    spots: list[Spot] = field(default_factory=list)
+    """Where each row of the wrapper's one list of records was read."""
 
 
 @dataclass(slots=True)
@@ -31,6 +33,8 @@ class _Tally:
     found: dict[int, float] = field(default_factory=dict)
     """The highest belief in each field that was found, by identity."""
     count: int = 0
+    spots: dict[int, list[Spot]] = field(default_factory=lambda: defaultdict(list))
+    """Where the records of each list were read, by the list's identity."""
 
 
 def apply_wrapper(wrapper: Wrapper, tree: Document, url: str = "") -> Result:
@@ -47,7 +51,7 @@ def apply_wrapper(wrapper: Wrapper, tree: Document, url: str = "") -> Result:
             f"the page does not fit the wrapper: found no {', '.join(missing) or 'likely values'}."
             " If the site has changed, one more example repairs it"
         )
-    return Result(data, missing)
+    return Result(data, missing, tally.spots[id(records)])
 
 
 def wrapper_rows(wrapper: Wrapper, tree: Document, url: str = "") -> list[dict[str, Any]]:
@@ -104,6 +108,7 @@ def _records(shape: Field, chosen: list[tuple[Place, Spot]], scope: Scope, tally
         is_bare_heading = place.read.take == "group" and lists and not any(map(record.get, lists))
         if tally.count - before > (1 if is_bare_heading else 0):
             records.append(record)
+            tally.spots[id(shape)].append(spot)
     return records
 
 

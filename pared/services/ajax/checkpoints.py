@@ -29,6 +29,8 @@ class Journal:
         self.graph, self.agenda = Graph(Sameness(saved.get("masks", {}))), Frontier()
         self.tally: Counter[str] = Counter(saved.get("tally", {}))
         self.too_deep = 0
+        self.unanswered: dict[str, str] = dict(saved.get("unanswered", {}))
+        """The requests of the first page that failed."""
         self._job, self._login = job, login
         self._began, self._saved = time.monotonic() - saved.get("seconds", 0), 0.0
         self._states: list[Row] = []
@@ -38,7 +40,8 @@ class Journal:
 
     @property
     def seconds(self) -> float:
-        return float(time.monotonic() - self._began)
+        """Waiting for a busy link does not count."""
+        return float(time.monotonic() - self._began - self._job.held_seconds)
 
     def tells_login(self, text: str) -> bool:
         return bool(self._login and self._login.hidden_in(text) != text)
@@ -90,7 +93,12 @@ class Journal:
             state_store.add(session, job.id, job.owner, self._states, self._transitions)
 
         checkpoint = {"masks": self.graph.sameness.masks, "seconds": self.seconds, "tally": dict(self.tally)}
-        await job.save(checkpoint, self._rows, shelves={_FIRED: self._fired}, also=write)
+        await job.save(
+            checkpoint | {"unanswered": self.unanswered},
+            self._rows,
+            shelves={_FIRED: self._fired},
+            also=write,
+        )
         self._states, self._transitions, self._rows, self._fired = [], [], [], []
         self._saved = time.monotonic()
 

@@ -1,7 +1,9 @@
 """The job that crawls an application's states."""
 
 import asyncio
+from collections import Counter
 from dataclasses import replace
+from typing import NoReturn
 
 from pared.net.browser import Browser, BrowserError
 from pared.net.browser_tab import Request
@@ -17,20 +19,27 @@ from pared.services.ajax.frontier import Outcome, Task
 from pared.services.ajax.joins import disagrees, discarded, joined_paths
 from pared.services.ajax.parameters import CrawlParameters
 from pared.services.ajax.report import report_of
-from pared.services.ajax.request_filter import RequestFilter
+from pared.services.ajax.request_filter import RequestFilter, UnansweredError
 from pared.services.jobs.environment import JobError
 from pared.services.jobs.job import Job
 from pared.services.jobs.polite_client import PoliteClient
 
 MISHAPS = 10
 """Events in a row that may fail before the crawl gives up."""
+FAILED_RETRIES = 3
+TOLD = 5
 
 
 async def run(job: Job) -> None:
     order, login = CrawlParameters.model_validate(job.parameters["order"]), logins.given.get()
-    if (crawl := await job.database.run(state_store.find, job.id, job.owner)) and crawl.report:
+    crawl = await job.database.run(state_store.find, job.id, job.owner)
+    if crawl and crawl.report and not crawl.report.get("unanswered"):
         job.report = crawl.report  # It was killed in the moment after it had finished.
         return
+    if job.resumed and (job.checkpoint or {}).get("unanswered"):
+        # The first page itself lacked something, and every state rests on it.
+        await job.database.run(state_store.erase, job.id)
+        await job.start_over(None)
     if job.parameters["login"] and login is None:
         job.ask("A login is never stored. Give it again below to go on.", topic="login")
     browser = Browser(job.environment.route, job.environment.chromium, meter=job.count)
@@ -54,17 +63,22 @@ class _Crawl:
         web: PoliteClient,
     ) -> None:
         self._job, self._order, self._login, self._browser, self._web = job, order, login, browser, web
-        self._gate = RequestFilter(order, login, self._turn)
+        self._gate = RequestFilter(order, login, self._turn, web.back_off)
         self._journal = Journal(job, login)
         self._graph, self._agenda = self._journal.graph, self._journal.agenda
         self._task: Task | None = None
         self._mishaps = 0
         self._limit = ""
+        self._gate.unanswered = self._journal.unanswered
+        self._postponed: dict[tuple[int, str], tuple[Task, str]] = {}
+        """Events whose requests failed, with the reason. They stay open in the journal, for a resumed job."""
 
     async def run(self) -> None:
         await asyncio.to_thread(self._journal.restore)
         while not await self._session():
             pass
+        if self._postponed or self._gate.unanswered:
+            await self._end_incomplete()
         self._graph.shorten()
         idle = self._graph.dead_ends() if not self._limit else []
         gone = discarded(self._graph) if self._order.rules else []
@@ -73,6 +87,18 @@ class _Crawl:
         )
         await self._journal.close([*gone, *idle], self._job.report)
         self._job.progress("")
+
+    async def _end_incomplete(self) -> NoReturn:
+        job, reasons = self._job, Counter(why for _, why in self._postponed.values())
+        job.report = report_of(self._order, self._journal, self._gate, self._limit, set(), set())
+        job.report |= {"complete": False, "unanswered": len(self._postponed) + len(self._gate.unanswered)}
+        job.report_missing(
+            [f"{why} while the first page loaded." for why in list(self._gate.unanswered.values())[:TOLD]]
+            + [f"{why}, so {count:,} events showed nothing." for why, count in reasons.most_common(TOLD)]
+        )
+        await self._journal.save(now=True)
+        await job.database.run(state_store.set_report, job.id, job.report)
+        raise JobError("Some of the application's requests failed, so states are missing.")
 
     async def _turn(self, request: Request) -> None:
         """Scripts and styles load as in a browser. Pages and data wait for their host's turn."""
@@ -84,8 +110,13 @@ class _Crawl:
         try:
             async with open_driver(self._browser, self._order, self._gate, self._login) as driver:
                 explorer = Explorer(driver, self._gate, self._graph, self._agenda, self._journal)
+                await self._job.wait_for_link()
+                self._gate.exploring = False
                 await explorer.start(self._order.url)
+                self._gate.exploring = True
                 await self._explore(explorer)
+                await self._retry_postponed(explorer)
+                self._gate.exploring = False
                 await self._join(explorer)
         except _Limit as limit:
             self._limit = str(limit)
@@ -107,14 +138,33 @@ class _Crawl:
                 self._agenda.drop(task)
                 self._journal.too_deep += 1
                 continue
-            await self._pause()
-            self._task = task
-            try:
-                await explorer.perform(task)
-                self._mishaps = 0
-            except AbsentError:
+            await self._perform(explorer, task)
+
+    async def _retry_postponed(self, explorer: Explorer) -> None:
+        """Each event gets one more try, until a few of those tries have failed too."""
+        tried: set[tuple[int, str]] = set()
+        while key := next((each for each in self._postponed if each not in tried), None):
+            tried.add(key)
+            await self._perform(explorer, self._postponed[key][0])
+            await self._explore(explorer)
+            if len(tried & self._postponed.keys()) >= FAILED_RETRIES:
+                return
+
+    async def _perform(self, explorer: Explorer, task: Task) -> None:
+        await self._pause()
+        self._task, key = task, (task.state.number, task.control.key)
+        self._postponed.pop(key, None)
+        try:
+            await explorer.perform(task)
+            self._mishaps = 0
+        except (AbsentError, UnansweredError):
+            if isinstance(self._gate.stop, UnansweredError):
+                self._postponed[key], self._gate.stop = (task, str(self._gate.stop)), None
+                self._agenda.drop(task)
+                explorer.traveller.lose()
+            else:
                 self._give_up(explorer, task)
-            self._task = None
+        self._task = None
 
     async def _join(self, explorer: Explorer) -> None:
         for number, rule in enumerate(self._order.rules):
@@ -141,6 +191,7 @@ class _Crawl:
         found, fired = len(self._graph.states), self._journal.tally["events"]
         self._job.progress(f"{found:,} states from {fired:,} events.", fired)
         await self._journal.save()
+        await self._job.wait_for_link()
         if found >= self._order.states:
             raise _Limit(f"{self._order.states:,} states")
         if self._journal.seconds >= self._order.seconds:

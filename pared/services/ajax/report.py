@@ -20,10 +20,13 @@ def report_of(
     graph, agenda, tally = journal.graph, journal.agenda, journal.tally
     waiting, found = agenda.left(), len(set(graph.states[1:]) - discarded - idle) + 1
     blocked = [name for name, _ in gate.blocked.most_common()]
-    sentences = [
-        (True, f"{found:,} states from {tally['events']:,} events in {journal.seconds:.0f} s."),
+    limits = [
         (limit, f"It stopped at the limit of {limit}, with {waiting:,} events left to fire."),
         (journal.too_deep, f"{journal.too_deep:,} events were left at the limit of depth, {order.depth}."),
+    ]
+    sentences = [
+        (True, f"{found:,} states from {tally['events']:,} events in {journal.seconds:.0f} s."),
+        *limits,
         (
             agenda.cut_short,
             f"{agenda.cut_short:,} long runs of states that differ only in numbers were cut short.",
@@ -43,6 +46,7 @@ def report_of(
         sentences.append((not applies, f"No state shows both sides of {rule}."))
     return {
         "lines": [sentence for holds, sentence in sentences if holds],
+        "missing": [sentence for holds, sentence in limits if holds],
         "complete": not (limit or journal.too_deep),
         "states": found,
         "events": tally["events"],

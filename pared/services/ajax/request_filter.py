@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
+import httpx
 from cachetools import LRUCache
 
 from pared.net.browser_tab import Reply, Request, Send
@@ -13,7 +14,7 @@ from pared.net.route import host_and_port
 from pared.services.ajax.login import Login
 from pared.services.ajax.parameters import CrawlParameters
 from pared.services.jobs.job import Question
-from pared.services.jobs.polite_client import FetchError
+from pared.services.jobs.polite_client import PASSING, TRIES, FetchError
 
 CACHE_BYTES = 100_000_000
 ACTS = r"(log|sign)[-_ ]?(out|off)|delete|destroy|remove|unsubscribe|purge|revoke|deactivate"
@@ -25,10 +26,25 @@ _NAMED = 200
 
 type Turn = Callable[[Request], Awaitable[None]]
 """Waits until a request may go out. Raises `FetchError` if it may not."""
+type BackOff = Callable[[str, int, str], Awaitable[None]]
+"""Puts off a host's next turn, given an address, the number of failed tries, and any `Retry-After`."""
+
+_BROKEN = (httpx.NetworkError, httpx.RemoteProtocolError)
+
+
+class UnansweredError(Exception):
+    """A request kept failing, so the page does not show what it should."""
 
 
 class RequestFilter:
-    def __init__(self, order: CrawlParameters, login: Login | None = None, turn: Turn | None = None) -> None:
+    def __init__(
+        self,
+        order: CrawlParameters,
+        login: Login | None = None,
+        turn: Turn | None = None,
+        back_off: BackOff | None = None,
+    ) -> None:
+        """Without `back_off`, a request that fails is not sent again."""
         self.origin = origin_of(order.url)
         self.loading = self.logging_in = False
         self.wanted = ""
@@ -37,7 +53,11 @@ class RequestFilter:
         self.repeats = self.waiting = self.sending = 0
         self.stop: BaseException | None = None
         """What `turn` raised to end the job. Requests are served apart from it, so it must be passed on."""
-        self._order, self._login, self._turn = order, login, turn
+        self.unanswered: dict[str, str] = {}
+        """The addresses that kept failing while the first page loaded, each with a sentence that says so."""
+        self.exploring = False
+        """Once this is set, a request to any other address that keeps failing stops the current event."""
+        self._order, self._login, self._turn, self._back_off = order, login, turn, back_off
         self._others = set(map(origin_of, order.origins))
         self._cache: LRUCache[object, Reply] = LRUCache(CACHE_BYTES, lambda reply: len(reply.body) + 1000)
         self._challenged = False
@@ -57,7 +77,7 @@ class RequestFilter:
         if not self.logging_in and (known := self._cache.get(key)):
             self.repeats += 1
             return known
-        reply = await self._fetch(request, send)
+        reply = await self._insist(request, send)
         if reply and request.top:
             self._follow(request, reply)
         if reply and not self.logging_in and reply.status < 500 and reply.status not in (401, 403, 429):
@@ -84,6 +104,31 @@ class RequestFilter:
         address = request.url.partition("?")[0][:120]
         name = f"{request.method} {self._login.hidden_in(address) if self._login else address} ({why})"
         self.blocked[name if name in self.blocked or len(self.blocked) < _NAMED else "others"] += 1
+
+    async def _insist(self, request: Request, send: Send) -> Reply | None:
+        address = request.url.partition("?")[0][:120]
+        is_own = request.kind not in _PARTS or origin_of(request.url) == self.origin
+        if self._back_off is None or not is_own or self.logging_in:
+            return await self._fetch(request, send)
+        for tried in range(1, TRIES + 1):
+            try:
+                reply = await self._fetch(request, send)
+                if reply is None or reply.status not in PASSING:
+                    return reply
+                why, asked = f"answered {reply.status}", dict(reply.headers).get("retry-after", "")
+            except _BROKEN:
+                if request.top and tried == TRIES and not self.exploring:
+                    raise
+                reply, why, asked = None, "broke off", ""
+            if address in self.unanswered:
+                return reply
+            await self._back_off(request.url, tried, asked)
+        sentence = f"{self._login.hidden_in(address) if self._login else address} {why}"
+        if self.exploring:
+            self.stop = self.stop or UnansweredError(sentence)
+        else:
+            self.unanswered[address] = sentence
+        return reply
 
     async def _fetch(self, request: Request, send: Send) -> Reply | None:
         self.waiting += 1

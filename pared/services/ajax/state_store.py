@@ -78,6 +78,11 @@ def add(session: Session, crawl: str, owner: str, found: Sequence[Row], transiti
         session.execute(insert(Transition), [row | {"crawl": crawl} for row in transitions])
 
 
+def set_report(session: Session, crawl_id: str, report: Row) -> None:
+    """For a crawl that may be resumed, and whose states therefore stay as they were found."""
+    session.get_one(Crawl, crawl_id).report = report
+
+
 def complete(
     session: Session, crawl_id: str, placed: Sequence[Row], gone: Sequence[int], report: Row
 ) -> None:

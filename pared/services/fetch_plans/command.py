@@ -50,8 +50,8 @@ def run(
     from extractors.wrappers import read_wrapper
     from pared.commands.outputs import check_output, write_rows
     from pared.services.fetch_plans.filling import settle
-    from pared.services.fetch_plans.job import Run
     from pared.services.fetch_plans.model import read_plan
+    from pared.services.fetch_plans.parameters import Run
     from pared.services.jobs.foreground import conclude, run_here
     from pared.services.scraping.user_input import parse_assignments
 

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 from extractors.dom.siblings import similarity
 from extractors.wrappers.text import bare_label
 from pared.services.fetch_plans.model import Filling, Parameter, Plan, PlanError
-from pared.services.scraping.forms import Button, Field, Form, Request
-from pared.services.scraping.forms.matching import match_values
+from pared.services.scraping.forms import Button, Field, Form, Option, Request
+from pared.services.scraping.forms.matching import match_values, misspelt
 
 _SAME_ACTION_BONUS, _LEAST_FIT = 0.4, 0.7
 
@@ -59,18 +59,26 @@ def _name(button: Button) -> str:
     return f"{button.name}={button.value}" if button.name else button.label
 
 
-def settle(plan: Plan, given: Given) -> dict[str, list[str]]:
-    """Every parameter's value for one run. Nicknames may be typed in any letter case."""
+def nickname_in(plan: Plan, typed: str) -> str | None:
+    """Nicknames may be typed in any letter case."""
     known = {nickname.casefold(): nickname for nickname in plan.parameters}
+    return typed if typed in plan.parameters else known.get(typed.strip().casefold())
+
+
+def settle(plan: Plan, given: Given) -> dict[str, list[str]]:
+    """Every parameter's value for one run."""
     values = {name: list(each.default) for name, each in plan.parameters.items() if each.default is not None}
     for typed, value in given.items():
-        nickname = typed if typed in plan.parameters else known.get(typed.strip().casefold())
-        if nickname is None:
+        if (nickname := nickname_in(plan, typed)) is None:
             raise PlanError(
                 f"the plan has no parameter “{typed}”; it has {', '.join(plan.parameters) or 'none'}"
             )
-        if len(value) > 1 and not plan.parameters[nickname].multiple:
+        parameter = plan.parameters[nickname]
+        if len(value) > 1 and not parameter.multiple:
             raise PlanError(f"the parameter “{nickname}” takes one value")
+        for each in value:
+            if meant := misspelt(each, [Option(*choice) for choice in parameter.choices.items()]):
+                raise PlanError(f"“{nickname}” cannot be “{each}”; did you mean “{meant}”?")
         values[nickname] = list(value)
     if missing := [nickname for nickname in plan.parameters if nickname not in values]:
         raise PlanError(f"the parameter “{missing[0]}” needs a value")

@@ -1,231 +1,198 @@
-"""Running a plan as a job.
+"""Running a plan as a job: fetching its pages, trying again where they disappoint, and checking the whole."""
 
-Every request is put on a shelf as it is found, and the checkpoint counts those that are done.
-So a run that was killed goes on where it was.
-"""
+from collections.abc import Iterable
+from itertools import pairwise
 
-from collections import Counter, deque
-from dataclasses import dataclass, replace
-from typing import Any
-
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
-
-from extractors.dom.page import Page
-from extractors.wrappers import ChangedError, Wrapper, apply_wrapper
-from extractors.wrappers.applying import rows_of
-from extractors.wrappers.text import source_text
+from extractors.wrappers import ChangedError
 from pared.services.dedup import Seen
-from pared.services.dedup.seen import comparable, digest
-from pared.services.fetch_plans.controls import find_link, ways_of
-from pared.services.fetch_plans.filling import fill, settle
-from pared.services.fetch_plans.link_groups import collect
-from pared.services.fetch_plans.model import Path, Plan, PlanError, Step
-from pared.services.fetch_plans.pagination import next_in_thread
+from pared.services.fetch_plans import audit
+from pared.services.fetch_plans.filling import settle
+from pared.services.fetch_plans.model import PlanError
+from pared.services.fetch_plans.page_reading import BarePageError, PageReader, Reading
+from pared.services.fetch_plans.parameters import Run
+from pared.services.fetch_plans.tasks import Frontier, Task, Visit
 from pared.services.jobs.environment import JobError
 from pared.services.jobs.job import Job
 from pared.services.jobs.job_store import Row
-from pared.services.jobs.polite_client import FetchError, PoliteClient
-from pared.services.scraping.forms import Kind, Request, find_forms
-from pared.services.scraping.records import Record, find_records
-from pared.services.scraping.responses import is_readable, parsed
-from pared.services.scraping.user_input import Values
+from pared.services.jobs.polite_client import PASSING, TRIES, FetchError, PoliteClient
+from pared.services.scraping.forms import Request
+from pared.services.scraping.records import Record
+from pared.services.scraping.responses import OUTAGE, is_outage, is_readable, parsed
 
-_TASKS, _MARKS = "tasks", "marks"
-_TOLD = 10
+_SEEN = "seen"
 _HOPELESS = 20
 """The run ends when this many pages fail in a row."""
 
 
-class Run(BaseModel):
-    """What a user asks for."""
+class _Disappointment(Exception):
+    """A page did not give what it should. It is fetched `tries` times in all before that is accepted."""
 
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-
-    plan: Plan
-    wrapper: Wrapper | None = Field(
-        None, description="Without one, each result is a page: its id, url and html."
-    )
-    values: Values = Field({}, description="For the plan's parameters, by nickname.")
-    near: bool = Field(False, description="Merge records that are nearly the same.")
-
-
-@dataclass(frozen=True, slots=True)
-class _Task:
-    __pydantic_config__ = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
-
-    path: Path
-    request: Request
-    thread: int = 0
-    """Tells the pages of one answer from those of another."""
-    number: int = 1
-    offered: bool = True
-    """False if no page offered it, so that it may lie past the end."""
-    once: bool = False
-
-
-_TASK = TypeAdapter(_Task)
+    def __init__(
+        self, why: str, tries: int = TRIES, *, is_empty: bool = False, total: int | None = None
+    ) -> None:
+        self.tries = tries
+        self.visit = Visit(total=total) if is_empty else Visit(failure=why)
 
 
 async def run(job: Job) -> None:
+    asked = Run.model_validate(job.parameters)
+    try:
+        values = settle(asked.plan, asked.values)
+    except PlanError as error:
+        raise JobError(f"It cannot start: {error}.") from None
     async with PoliteClient(job) as web:
-        await _Runner(job, web, Run.model_validate(job.parameters)).run()
+        await _Runner(job, web, asked, values).run()
 
 
 class _Runner:
-    def __init__(self, job: Job, web: PoliteClient, asked: Run) -> None:
-        self._job, self._web, self._asked = job, web, asked
-        self._steps = dict(asked.plan.walk())
-        self._state: dict[str, Any] = job.checkpoint or {"done": 0, "failed": 0, "lines": [], "missing": {}}
-        tasks = [_TASK.validate_json(row["task"]) for row in job.saved(_TASKS)]
-        self._known = {(task.path, task.request) for task in tasks}
-        self._waiting = deque(tasks[self._state["done"] :])
-        self._marks = {row["mark"] for row in job.saved(_MARKS)}
+    def __init__(self, job: Job, web: PoliteClient, asked: Run, values: dict[str, list[str]]) -> None:
+        self._job, self._web, self._plan = job, web, asked.plan
+        secret = {name for name, each in asked.plan.parameters.items() if each.secret}
+        self._secrets = [value for name in secret for value in values[name] if value]
+        job.report = {"values": {name: each for name, each in values.items() if name not in secret}}
+        self._reader = PageReader(asked.plan, asked.wrapper, values)
+        self._frontier = Frontier(job, self._secrets)
         self._seen = Seen(near=asked.near)
-        for row in job.saved() if asked.wrapper else ():
-            self._seen.add(Record.of(row))
+        for row in job.saved(_SEEN):
+            self._seen.add(Record.load(row["record"]))
+        self._visited: set[int] = set()
+        """The tasks whose pages this process has fetched."""
 
     async def run(self) -> None:
-        job, state = self._job, self._state
-        try:
-            self._values = settle(self._asked.plan, self._asked.values)
-        except PlanError as error:
-            raise JobError(f"It cannot start: {error}.") from None
+        job, frontier = self._job, self._frontier
         if job.checkpoint is None:
-            first = [
-                _Task((at,), Request("GET", step.open or ""))
-                for at, step in enumerate(self._asked.plan.steps)
-            ]
-            await job.save(state, shelves={_TASKS: self._enqueue(first)})
-        streak = 0
-        while self._waiting and streak < _HOPELESS:
-            job.progress(f"Fetching page {state['done'] + 1:,}.", state["done"], len(self._known))
-            task, failed = self._waiting.popleft(), state["failed"]
-            rows, tasks, marks = await self._visit(task)
-            state["done"] += 1
-            streak = streak + 1 if state["failed"] > failed else 0
-            missing = [
-                f"No {name} was found on {count:,} of the pages." for name, count in state["missing"].items()
-            ]
-            job.report["lines"] = state["lines"] + missing
-            await job.save(state, rows, shelves={_TASKS: self._enqueue(tasks), _MARKS: marks})
-        job.progress("", state["done"], len(self._known))
-        if state["failed"]:
-            raise JobError(f"{state['failed']:,} of {state['done']:,} pages failed, so results are missing.")
+            entries = enumerate(self._plan.steps)
+            first = [Task(path=(at,), request=Request("GET", step.open or "")) for at, step in entries]
+            await job.save({}, shelves=frontier.add(first))
+        for task in filter(self._is_form, frontier.tasks if job.lost_cookies else ()):
+            task.request = None  # Its tokens went with the session.
+        if job.resumed:
+            frontier.waiting.extendleft(task for task in frontier.failed()[::-1] if _may_repeat(task))
+        if await self._work():
+            # A list that fell short without any page failing is read once more.
+            broken = {task.thread for task in frontier.failed()}
+            for thread in self._short_threads().keys() - broken:
+                frontier.waiting.extend(filter(_may_repeat, frontier.threads[thread]))
+            await self._work()
+        job.progress("", len(frontier.visits), len(frontier.tasks))
+        faults = audit.faults(frontier, self._short_threads(), self._where)
+        if missing := [*faults, *audit.omissions(frontier, self._where)]:
+            job.report_missing(missing)
+        job.report["lines"] = missing + audit.lacking_fields(frontier)
+        if failed := len(frontier.failed()):
+            raise JobError(f"{failed:,} of {len(frontier.visits):,} pages failed, so results are missing.")
+        if faults:
+            raise JobError("The site states more records than it gave.")
 
-    def _enqueue(self, tasks: list[_Task]) -> list[Row]:
-        added = []
-        for task in tasks:
-            if (task.path, task.request) not in self._known:
-                self._known.add((task.path, task.request))
-                self._waiting.append(task if task.number > 1 else replace(task, thread=len(self._known)))
-                added.append({"task": _TASK.dump_json(self._waiting[-1]).decode()})
-        return added
+    async def _work(self) -> bool:
+        """Visit all waiting tasks. Returns False if it gave up, since nothing but failures came."""
+        job, frontier, streak = self._job, self._frontier, 0
+        while frontier.waiting and streak < _HOPELESS:
+            task, done = frontier.waiting.popleft(), len(frontier.visits)
+            job.progress(f"Fetching page {task.index + 1:,}.", done, len(frontier.tasks))
+            reading = await self._visit(task)
+            streak = streak + 1 if reading.visit.failure else 0
+            if earlier := frontier.visits.get(task.index):
+                reading.visit.records = list(dict.fromkeys(reading.visit.records + earlier.records))
+            is_stored = earlier is not None and bool(earlier.mark) and earlier.mark == reading.visit.mark
+            rows, records = self._new_rows([] if is_stored else reading.rows)
+            shelves = frontier.add(reading.tasks) | frontier.note(task, reading.visit) | {_SEEN: records}
+            await job.save(job.checkpoint, rows, shelves=shelves)
+        return not frontier.waiting
 
-    def _fail(self, task: _Task, why: str) -> None:
-        self._state["failed"] += 1
-        if len(self._state["lines"]) < _TOLD:
-            where = task.request.url.partition("?")[0] if self._has_secrets else task.request.url
-            self._state["lines"].append(f"{where[:200]}: {why.rstrip('.')}.")
+    def _new_rows(self, found: Iterable[tuple[Record | None, Row]]) -> tuple[list[Row], list[Row]]:
+        rows, records = [], []
+        for record, row in found:
+            if record is None:
+                rows.append({"id": self._job.row_count + 1} | row)
+            elif self._seen.add(record):
+                rows.append(row)
+                records.append({"record": record.dump()})
+        return rows, records
 
-    @property
-    def _has_secrets(self) -> bool:
-        return any(each.secret for each in self._asked.plan.parameters.values())
+    def _short_threads(self) -> dict[int, tuple[int, int]]:
+        return audit.short_threads(self._frontier, lambda task: bool(self._reader.steps[task.path].thread))
 
-    async def _visit(self, task: _Task) -> tuple[list[Row], list[_Task], list[Row]]:
-        step, request = self._steps[task.path], task.request
+    def _where(self, task: Task) -> str:
+        """Its address, or that of the nearest page before it whose address is known."""
+        request = next(each.request for each in (task, *self._frontier.lineage(task)) if each.request)
+        url = request.url.partition("?")[0] if self._secrets else request.url
+        return url[:200] + (f" (page {task.number})" if task.number > 1 else "")
+
+    async def _visit(self, task: Task) -> Reading:
+        tried = 0
+        while True:
+            tried += 1
+            try:
+                await self._retrace(task)
+                return await self._read(task)
+            except _Disappointment as disappointment:
+                if task.once or tried >= disappointment.tries or task.request is None:
+                    return Reading(disappointment.visit)
+                await self._web.back_off(task.request.url, tried)
+
+    async def _retrace(self, task: Task) -> None:
+        """Fetch again the earlier pages that a task needs: for an erased session, or for its own request."""
+        frontier = self._frontier
+        for later, earlier in reversed(list(pairwise([task, *frontier.lineage(task)]))):
+            opens_session = earlier.parent is None or self._is_form(earlier)
+            is_due = self._job.lost_cookies and opens_session and earlier.index not in self._visited
+            is_needed = later.request is None and later.index not in self._visited
+            if (is_due or is_needed) and _may_repeat(earlier):
+                frontier.recover_requests(earlier, (await self._read(earlier)).tasks)
+
+    def _is_form(self, task: Task) -> bool:
+        return task.number == 1 and self._reader.steps[task.path].submit is not None
+
+    async def _read(self, task: Task) -> Reading:
+        request, frontier = task.request, self._frontier
+        if request is None:
+            raise _Disappointment("the way to it cannot be taken again")
+        earlier = (each for each in frontier.threads[task.thread] if each.number < task.number)
+        before = [frontier.visits[each.index] for each in earlier if each.index in frontier.visits]
+        is_past_end = task.number > 1 and audit.is_at_end(before)
         headers = {"content-type": request.content_type} if request.content_type else {}
         try:
             got = await self._web.fetch(
                 request.url, method=request.method, headers=headers, content=request.body, once=task.once
             )
         except FetchError as error:
-            self._fail(task, str(error))
-            return [], [], []
+            raise _Disappointment(str(error), 1) from None
         if got.status >= 400 or not is_readable(got):
-            if task.offered and not (task.number > 1 and got.status == 404):
-                self._fail(
-                    task, f"the server answered {got.status}" if got.status >= 400 else "it is not a page"
-                )
-            return [], [], []
+            why = f"the server answered {got.status}" if got.status >= 400 else "it is not a page"
+            tries = 1 if is_past_end or got.status in PASSING or got.status < 400 else TRIES
+            is_guess = not task.offered and got.status not in PASSING
+            raise _Disappointment(why, tries, is_empty=is_past_end or is_guess)
         page = parsed(got)
-        mark = self._mark(task, page) if step.thread else ""
-        if mark is None or mark in self._marks:
-            return [], [], []
-        marks = [{"mark": mark}] if mark else []
-        self._marks.update(each["mark"] for each in marks)
-        tasks: list[_Task] = []
-        rows: list[Row] = []
+        if is_outage(page):
+            raise _Disappointment(OUTAGE)
+        sent = request if request.body is not None and got.url == request.url else Request("GET", got.url)
         try:
-            if step.thread:
-                sent = (
-                    request
-                    if request.body is not None and got.url == request.url
-                    else Request("GET", got.url)
-                )
-                if onward := next_in_thread(step.thread, sent, page, task.number):
-                    tasks.append(_Task(task.path, onward[0], task.thread, task.number + 1, onward[1]))
-            for at, after in enumerate(step.then):
-                tasks += self._follow((*task.path, at), after, page)
-            rows = [] if step.then else self._results(task.path, page)
+            reading = self._reader.read(task, sent, page, before)
+        except BarePageError as error:
+            raise self._of_bare_page(task, error, before, is_past_end) from None
         except (PlanError, ChangedError) as error:
-            self._fail(task, str(error))
-        return rows, tasks, marks
+            raise _Disappointment(str(error), 2) from None
+        if reading.visit.mark and any(visit.mark == reading.visit.mark for visit in before):
+            raise _Disappointment("", 1 if is_past_end else 2, is_empty=True)
+        self._visited.add(task.index)
+        return reading
 
-    def _mark(self, task: _Task, page: Page) -> str | None:
-        """The same for a page that comes again in its thread. None for an empty one past the end."""
-        listing = find_records(page)
-        if task.number > 1 and (
-            listing.says_empty
-            or not (task.offered or (listing.structured and listing.records) or self._fits(page))
-        ):
-            return None
-        counts = self._steps[task.path].thread
-        by_records = counts is not None and counts.enumerate and listing.structured and listing.records
-        text = (
-            " ".join(each.unnumbered or each.text for each in listing.records)
-            if by_records
-            else source_text([page.body])
-        )
-        return f"{task.thread} {digest(comparable(text)).hex()}"
-
-    def _fits(self, page: Page) -> bool:
-        """Whether the wrapper finds what the search for records does not: a last page with just one."""
-        try:
-            return self._asked.wrapper is not None and bool(apply_wrapper(self._asked.wrapper, page.tree))
-        except ChangedError:
-            return False
-
-    def _follow(self, path: Path, step: Step, page: Page) -> list[_Task]:
-        if step.open:
-            return [_Task(path, Request("GET", step.open))]
-        if step.submit:
-            form, request = fill(step.submit, find_forms(page), self._values)
-            return [_Task(path, request, once=request.method == "POST" and form.kind is not Kind.SEARCH)]
-        ways = ways_of(page)
-        if step.links:
-            requests = [Request("GET", url) for url in collect(step.links, ways, page)]
+    def _of_bare_page(
+        self, task: Task, error: BarePageError, before: list[Visit], is_past_end: bool
+    ) -> _Disappointment:
+        """An answer to a form may rightly be empty, and so may a guess past the end of a list."""
+        step = self._reader.steps[task.path]
+        if task.number > 1:
+            is_sure = is_past_end or (error.says_empty and len(before) < 2)
+            is_empty = is_past_end or error.says_empty or not task.offered
         else:
-            requests = [way.request] if step.link and (way := find_link(step.link, ways, page)) else []
-        if not requests and not self._is_empty_answer(path[:-1], page):
-            named = step.links.title if step.links else step.link.text if step.link else ""
-            raise PlanError(f"it has no link like “{named}”")
-        return [_Task(path, request, once=request.method == "POST") for request in requests]
+            is_sure = error.says_empty
+            is_empty = is_sure or bool(step.submit or (step.thread and task.parent is not None))
+        tries = 1 if is_sure else 2 if is_empty else TRIES
+        return _Disappointment(str(error), tries, is_empty=is_empty, total=error.total or None)
 
-    def _is_empty_answer(self, path: Path, page: Page) -> bool:
-        """An answer to a form may rightly be empty. Any other page without its data has changed."""
-        step, listing = self._steps[path], find_records(page)
-        is_answer = step.submit is not None or step.thread is not None
-        return listing.says_empty or (is_answer and not (listing.structured and listing.records))
 
-    def _results(self, path: Path, page: Page) -> list[Row]:
-        wrapper = self._asked.wrapper
-        if wrapper is None:
-            return [{"id": self._job.row_count + 1, "url": page.url, "html": page.tree.html}]
-        try:
-            result = apply_wrapper(wrapper, page.tree, page.url)
-        except ChangedError:
-            if wrapper.records and self._is_empty_answer(path, page):
-                return []
-            raise
-        self._state["missing"] = dict(Counter(self._state["missing"]) + Counter(result.missing))
-        return [row for row in rows_of(wrapper, result.data) if self._seen.add(Record.of(row))]
+def _may_repeat(task: Task) -> bool:
+    """A form that acts on the site is sent once in a run. Logging in again does no harm."""
+    return not task.once or task.secret

@@ -11,7 +11,7 @@ from itertools import pairwise
 from math import sqrt
 from urllib.parse import parse_qsl, urlsplit
 
-from extractors.dom.addresses import host_of
+from extractors.dom.addresses import host_of, without_session
 from extractors.dom.page import Page
 from extractors.dom.siblings import lineage
 from extractors.wrappers import selectors
@@ -22,6 +22,7 @@ from extractors.wrappers.scope import Scope
 from extractors.wrappers.sightings import Index
 from pared.services.fetch_plans.controls import Way
 from pared.services.fetch_plans.model import Collection
+from pared.services.scraping.records import Record
 
 _CLUE_WEIGHT, _SIZE_EXPONENT = 0.4, 0.3
 _LEAST_SUPPORT, _FEW_LINKS_MARGIN = 0.3, 0.8
@@ -178,3 +179,38 @@ def collect(rule: Collection, ways: Sequence[Way], page: Page) -> list[str]:
         return url in also or ((way.element,) in spots and is_like and url not in skip)
 
     return _urls(list(filter(belongs, links_among(ways, page))))
+
+
+def links_without_pictures(
+    rule: Collection,
+    urls: Sequence[str],
+    ways: Sequence[Way],
+    page: Page,
+    records: Sequence[Record],
+    was_pictured: bool,
+) -> list[str] | None:
+    """If the collected links are records' pictures, the links that lead to the pages of records without one.
+
+    None if they are not pictures. Where there are no links to judge by, `was_pictured` decides.
+    """
+    links, collected = links_among(ways, page), set(urls)
+    scope = Scope.of_page(page.tree, page.url)
+    found = find(rule.place, scope)
+    spots = set(found.spots if found else ())
+    own = [way for way in links if (way.element,) in spots and way.request.url in collected]
+    if not (all(not way.element.text.strip() for way in own) if own else was_pictured):
+        return None
+    skip = set(rule.skip) | collected
+    like = [
+        way
+        for way in links
+        if way.request.url not in skip and any(fits(way.request.url, pattern) for pattern in rule.patterns)
+    ]
+    # A title leads where its picture does, so the other titles show the way for the other records.
+    titles = {selectors.tag_path(way.element, scope) for way in links if way.request.url in collected}
+    if more := _urls([way for way in like if selectors.tag_path(way.element, scope) in titles]):
+        return more
+    by_link = {without_session(way.request.url): way.request.url for way in like}
+    reached = set(map(without_session, collected))
+    others = (record.links for record in records if reached.isdisjoint(record.links))
+    return [url for each in others if (url := next(filter(None, map(by_link.get, each)), None))]

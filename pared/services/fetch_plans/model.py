@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from extractors.wrappers import WrapperError
+from extractors.wrappers import Wrapper, WrapperError
 from extractors.wrappers.files import File, FileSection
 from extractors.wrappers.model import Place
 from pared.services.scraping.user_input import web_address
@@ -67,6 +67,8 @@ class Step(FileSection):
     links: Collection | None = None
     submit: Filling | None = None
     thread: Thread | None = None
+    wrapper: Wrapper | None = None
+    """Reads this step's own pages. Each row is added to the results of the page that its record links to."""
     then: tuple["Step", ...] = Field((), max_length=100)
     """The pages of a step that has none after it are the plan's results."""
 

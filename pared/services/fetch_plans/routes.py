@@ -8,8 +8,8 @@ from extractors.wrappers import read_wrapper
 from pared.portal.web import CHANGES, Owner, RunningProxy, render
 from pared.services.fetch_plans.filling import settle
 from pared.services.fetch_plans.graph import plan_graph
-from pared.services.fetch_plans.job import Run
 from pared.services.fetch_plans.model import read_plan
+from pared.services.fetch_plans.parameters import Run
 from pared.services.jobs.api import JobView, Submit, url_as_title
 from pared.services.jobs.pages import to_job
 from pared.services.wrappers import saved_wrappers
@@ -31,7 +31,7 @@ async def run_plan(asked: Run, submit: Submit) -> JobView:
 
 async def start(asked: Run, title: str, submit: Submit) -> JobView:
     with explained():
-        settle(asked.plan, asked.values)
+        asked.values = settle(asked.plan, asked.values)
     return await submit("plans", title, asked.model_dump(mode="json", exclude_defaults=True))
 
 

@@ -2,20 +2,22 @@
 
 import re
 from dataclasses import dataclass, field
+from enum import StrEnum
 from urllib.parse import urlsplit
 
 from extractors.dom.page import Page
 from extractors.dom.text import lines_of
-from extractors.wrappers import ChangedError, Wrapper, wrapper_rows
+from extractors.wrappers import ChangedError, Wrapper, apply_wrapper
 from pared.net.client import Fetched
 from pared.services.form_crawl.evidence import Reply
 from pared.services.jobs.environment import JobError
 from pared.services.jobs.job_store import Row
 from pared.services.scraping.forms import Form, Request, best_form, find_forms
 from pared.services.scraping.pagination import find_next
-from pared.services.scraping.records import Record, Shape, find_records
+from pared.services.scraping.records import Listing, Record, Shape, find_records
 from pared.services.scraping.records.boilerplate import SEPARATORS
-from pared.services.scraping.responses import is_readable, parsed
+from pared.services.scraping.records.wrapped import wrapped_rows
+from pared.services.scraping.responses import OUTAGE, is_outage, is_readable, parsed
 
 COMPLAINT = re.compile(
     r"\b((is|are) required|required field|please (enter|fill|select|choose|provide|specify|type|refine)"
@@ -24,7 +26,19 @@ COMPLAINT = re.compile(
     r"|obrigatóri[oa]|verplicht|введите|обязательн)|必填|请输入|入力してください",
     re.I,
 )
+OUTAGE_MESSAGE = f"{OUTAGE.capitalize()}."
 _FEW = 3
+
+
+class Empty(StrEnum):
+    """How an answer comes to have no records."""
+
+    STATED = "stated"
+    REFUSED = "refused"
+    """It complains of the query."""
+    NOT_FOUND = "not found"
+    BLANK = "blank"
+    """It gives no reason that is understood here."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +84,7 @@ class Answer:
     further: Form | None = None
     backdrop: Backdrop | None = None
     """The backdrop of the further form."""
+    empty: Empty | None = None
 
 
 def signature(form: Form) -> str:
@@ -82,10 +97,12 @@ def read_answer(
 ) -> Answer:
     """Forms are looked for only on a query's `first` page."""
     if not is_readable(got):
-        return Answer(Reply.NOTHING, f"The answer is {got.media_type}, not a page.")
+        return Answer(Reply.NOTHING, f"The answer is {got.media_type}, not a page.", empty=Empty.BLANK)
     page, shape = parsed(got), learnt.shape
     listing, forms = find_records(page, shape), find_forms(page) if first else []
     records = listing.records
+    if not (listing.structured and len(records) >= (1 if shape else _FEW)) and is_outage(page):
+        return Answer(Reply.ERROR, OUTAGE_MESSAGE)
     if not listing.structured and (len(backdrop.records) <= _FEW or _path(page.url) != _path(backdrop.url)):
         records = [record for record in records if record.text not in backdrop.lines]
     doubtful = not listing.structured or len(records) < _FEW or {r.text for r in records} <= backdrop.records
@@ -103,17 +120,19 @@ def read_answer(
             known = Backdrop(page.url, behind.forms + backdrop.forms, behind.lines, behind.records)
             return Answer(Reply.FORM, forms=forms, further=further, backdrop=known)
     if not records or (complaint and not (shape and listing.structured) and len(news) < 4 * _FEW):
-        return Answer(Reply.NOTHING, complaint or " ".join(news)[:200], forms=forms)
+        empty = Empty.STATED if listing.says_empty else Empty.REFUSED if complaint else Empty.BLANK
+        return Answer(Reply.NOTHING, complaint or " ".join(news)[:200], forms=forms, empty=empty)
     following = find_next(page, sent)
-    rows = _wrapped(wrapper, page) if wrapper else [(record, record.row()) for record in records]
+    rows = _wrapped(wrapper, page, listing) if wrapper else [(record, record.row()) for record in records]
     return Answer(
         Reply.RECORDS, "", rows, not listing.structured, listing.total, listing.shape, following, forms
     )
 
 
-def _wrapped(wrapper: Wrapper, page: Page) -> list[tuple[Record, Row]]:
+def _wrapped(wrapper: Wrapper, page: Page, listing: Listing) -> list[tuple[Record, Row]]:
     try:
-        return [(Record.of(row), row) for row in wrapper_rows(wrapper, page.tree, page.url)]
+        found = wrapped_rows(wrapper, apply_wrapper(wrapper, page.tree, page.url), page, listing)
+        return [(each.record, each.row) for each in found]
     except ChangedError as error:
         raise JobError(f"The wrapper does not fit the site's results: {error}") from None
 

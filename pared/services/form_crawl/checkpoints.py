@@ -3,15 +3,18 @@
 The plan itself is not kept. It is made again from the notes, and asks only for what they lack.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pared.services.form_crawl.answers import Backdrop, Learnt
+from pared.services.form_crawl.answers import Backdrop, Empty, Learnt
 from pared.services.form_crawl.evidence import Outcome, Reply
 from pared.services.form_crawl.space import Query
 from pared.services.scraping.forms import Form, Request
+
+START, PAGES = "start", "pages"
+"""The shelves of the page that has the form, and of the notes."""
 
 type Path = tuple[Query, ...]
 """The queries that lead to a further form, then one of that form."""
@@ -35,6 +38,12 @@ class Checkpoint(Kept):
     """The topic of the question that the user's next answer is to."""
     granted: set[str] = set()
     values: dict[str, list[str]] = {}
+    public: set[str] = set()
+    """The names of those values whose fields have been seen, and are no passwords."""
+    empty: Empty | None = None
+    """How the site is known to answer a query that matches nothing."""
+    thorough: bool = False
+    """Whether to send even the queries of a large plan that promise nothing new."""
     learnt: Learnt = Field(default_factory=Learnt)
     tokens: dict[str, list[str]] = {}
     """The latest values of hidden fields that guard against forgery."""
@@ -44,8 +53,8 @@ class Checkpoint(Kept):
     """Whether the site accepts a large number in its page-size box."""
     acted: bool = False
     """Whether a form that is no search may have been sent."""
-    forgiven: int = 0
-    """Errors among this many first notes are tried again."""
+    retried: list[int] = []
+    """The number of notes at each time that the user asked for what had failed to be tried again."""
 
 
 class PageNote(Kept):
@@ -53,6 +62,7 @@ class PageNote(Kept):
     first: bool = True
     reply: Reply
     message: str = ""
+    empty: Empty | None = None
     records: list[int] = []
     read: int = 0
     loose: bool = False
@@ -71,14 +81,37 @@ class PageNote(Kept):
 class Journal:
     def __init__(self) -> None:
         self.count = 0
+        self.page_size = 0
+        """The most records that one page has had."""
         self.pages: dict[Path, list[PageNote]] = defaultdict(list)
 
-    def add(self, note: PageNote, forgiven: int = 0) -> None:
+    def add(self, note: PageNote) -> None:
         if note.first:
             self.pages[note.path].clear()
-        if note.reply is not Reply.ERROR or self.count >= forgiven:
-            self.pages[note.path].append(note)
+        self.pages[note.path].append(note)
         self.count += 1
+        self.page_size = max(self.page_size, note.read)
+
+    def forgive(self, usual: Empty | None) -> None:
+        """Forget the pages that failed, and the answers that cannot be trusted, to ask for them again."""
+        for path in self.odd_empties(usual):
+            self.pages[path].clear()
+        short = {
+            path: each.read
+            for path, notes in self.pages.items()
+            if notes and (each := self.outcome(path)).short
+        }
+        sizes = Counter(short.values())
+        for path, notes in self.pages.items():
+            if notes and notes[-1].reply is Reply.ERROR:
+                notes.pop()
+            elif sizes[short.get(path, 0)] == 1:
+                notes.clear()
+
+    def odd_empties(self, usual: Empty | None) -> list[Path]:
+        """Queries that got no records, and not in the way in which the site says that there are none."""
+        odd = {Empty.BLANK, Empty.NOT_FOUND} - {usual} if usual else set()
+        return [path for path, notes in self.pages.items() if notes and notes[0].empty in odd]
 
     def unfinished(self, path: Path) -> list[PageNote]:
         """The pages after which a query can go on; none if it must start again."""

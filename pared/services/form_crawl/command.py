@@ -108,5 +108,3 @@ def _conclude(job: "StoredJob") -> None:
         return
     names = " or ".join(f"--set {field['name']}=VALUE" for field in question.get("fields", ()))
     conclude(job, f"Give one with {names}." if names else _ADVICE.get(question.get("topic", ""), ""))
-    if job.report.get("failed"):
-        raise typer.Exit(1)

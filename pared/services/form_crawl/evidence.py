@@ -37,6 +37,11 @@ class Outcome:
     seconds: float = 0
 
     @property
+    def repeats(self) -> int:
+        """Records that it listed twice, or that cannot be told from another."""
+        return max(0, self.read - len(self.records))
+
+    @property
     def short(self) -> bool:
         """Whether the site says that there are more records than it gave."""
         return self.reply is Reply.RECORDS and not self.skimmed and (self.total or 0) > self.read > 0
@@ -102,6 +107,21 @@ class Evidence:
         for query in [query for query in others if query not in self.outcomes][:PROBES]:
             if not whole.records or len(self._inside(wide)) < needed:
                 yield await self.ask(query, wide)
+
+    def untested(self) -> list[Query]:
+        """Failed queries with a setting that may admit further records, and that no answered query had."""
+        answered = [query for query, each in self.outcomes.items() if each.reply is not Reply.ERROR]
+        doubtful = [place for place, factor in enumerate(self.space.factors) if factor.doubtful]
+        tested = {(place, query[place]) for query in answered for place in doubtful}
+        return [
+            query
+            for query, each in self.outcomes.items()
+            if each.reply is Reply.ERROR and any((place, query[place]) not in tested for place in doubtful)
+        ]
+
+    def is_unchecked(self, query: Query) -> bool:
+        """Whether too few records of narrower queries are known to show that it was not cut off."""
+        return len(self._inside(query)) < min(ENOUGH, len(self.outcomes[query].records) // 2)
 
     def _seen_with(self, place: int, level: Level) -> int:
         tests = (outcome.records for query, outcome in self.outcomes.items() if query[place] == level)

@@ -1,14 +1,16 @@
 """Filling in a form: the user's values, guards against forgery, and what may be asked of the user."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import parse_qsl, urlsplit
 
 from pared.services.form_crawl import hints
 from pared.services.jobs.job_store import Row
-from pared.services.scraping.forms import Field, Form
+from pared.services.scraping.forms import Field, Form, Kind, Option
+from pared.services.scraping.forms.matching import match_values, misspelt
 
 _TOKEN = re.compile(r"csrf|xsrf|token|nonce|viewstate|validation|authenticity|form_?(key|build)|sess", re.I)
+_SECRET = re.compile(r"passw|secret|token|api_?key", re.I)
 _NOT_TYPED = ("hidden", "file", "range", "color")
 
 
@@ -41,6 +43,32 @@ def strangers(form: Form, values: Mapping[str, Sequence[str]]) -> list[str]:
                 f"The field “{name}” has no option “{each}”." for each in given if each not in offered
             ]
     return remarks
+
+
+def slips(form: Form, values: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """Questions about the names and values that are close to one of the form's, but are none of them."""
+    fields = {field.name: field for field in form.fields}
+    for typed, given in values.items():
+        [(name, chosen)] = match_values(form, {typed: given}).items()
+        if name not in fields:
+            if meant := misspelt(typed, [Option(each.name, each.label) for each in form.fields]):
+                yield f"The form has no field “{typed}”. Did you mean “{meant}”?"
+            continue
+        for value in chosen:
+            if meant := misspelt(value, fields[name].options):
+                yield f"“{typed}” has no option “{value}”. Did you mean “{meant}”?"
+
+
+def public_names(form: Form, values: Mapping[str, Sequence[str]]) -> set[str]:
+    """The given names, as they were typed, of the fields that hold no secret."""
+    plain = {each.name for each in form.fields if each.type != "password" and not _SECRET.search(each.name)}
+    return {typed for typed in values if match_values(form, {typed: []}).keys() <= plain}
+
+
+def keyword_box(form: Form, values: Mapping[str, Sequence[str]]) -> Field | None:
+    """The empty box of a search form in which words from the records are most likely to find them."""
+    empty = [each for each in boxes(form) if not any(values.get(each.name, ())) and form.kind is Kind.SEARCH]
+    return max(filter(hints.takes_words, empty), key=hints.is_for_keywords, default=None)
 
 
 def boxes(form: Form) -> list[Field]:

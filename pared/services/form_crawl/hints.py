@@ -29,6 +29,14 @@ _PAGE_SIZE = re.compile(
 _WIDENS = re.compile(r"\b(includ\w*|incl|inkl|also|too|show all|archived?|inactive|hidden)\b", re.I)
 _UP_TO = re.compile(r"\b(max\w*|within|radius|distance|up to|under|to|last|past)\b", re.I)
 _FROM = re.compile(r"\b(min\w*|from|since|at least|over)\b", re.I)
+_KEYWORDS = re.compile(
+    r"\b(q|s|query|search\w*|key ?words?|terms?|text|such\w*|recherche|busca\w*|find)\b", re.I
+)
+_NO_WORDS = re.compile(
+    r"\b(zip|post(al)? ?code|plz|date|year|from|to|since|until|min|max|price|number|no|id|code|isbn|e ?mail"
+    r"|phone|captcha|page)\b",
+    re.I,
+)
 LARGE_PAGE = 1000
 
 
@@ -60,6 +68,16 @@ def is_preset(field: Field) -> bool:
     """Whether it is an optional box that comes filled in, say with last month's date."""
     is_box = field.type in ("text", "search", "number", "date", "month", "datetime-local")
     return is_box and any(field.default) and not (field.required or field.multiple or is_page_size(field))
+
+
+def takes_words(box: Field) -> bool:
+    """Whether a box seems to take words, rather than a code, a date or an amount."""
+    is_named = bool(_KEYWORDS.fullmatch(box.name))
+    return box.type in ("text", "search", "textarea") and (is_named or not _NO_WORDS.search(_words(box)))
+
+
+def is_for_keywords(box: Field) -> bool:
+    return box.type == "search" or bool(_KEYWORDS.search(_words(box)))
 
 
 def largest_page(field: Field) -> str:

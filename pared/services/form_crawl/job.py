@@ -4,12 +4,12 @@ from dataclasses import asdict
 from typing import NoReturn
 
 from pared.services.form_crawl import filling, report
-from pared.services.form_crawl.checkpoints import Checkpoint, Start
+from pared.services.form_crawl.checkpoints import PAGES, START, Checkpoint, Start
 from pared.services.form_crawl.evidence import Enough, Evidence, Outcome, Reply
 from pared.services.form_crawl.opening import open_page
 from pared.services.form_crawl.parameters import CrawlParameters
-from pared.services.form_crawl.planner import Planner
-from pared.services.form_crawl.querying import FURTHER, Querier
+from pared.services.form_crawl.planner import Findings, Planner
+from pared.services.form_crawl.querying import FURTHER, RETRY, Querier
 from pared.services.form_crawl.sampling import Verdict, judge, run_sample
 from pared.services.form_crawl.space import RUN_ALL, Query, differences
 from pared.services.jobs.environment import JobError
@@ -17,7 +17,7 @@ from pared.services.jobs.job import Job
 from pared.services.jobs.polite_client import PoliteClient
 from pared.services.scraping.forms import Kind
 
-CONFIRM, VALUES, EXHAUSTIVE, RETRY = "confirm", "values", "exhaustive", "retry"
+CONFIRM, VALUES, EXHAUSTIVE = "confirm", "values", "exhaustive"
 NOTICE = 1000
 """The same answer to every query, with no more text than this, is a notice and not data."""
 
@@ -26,15 +26,19 @@ async def run(job: Job) -> None:
     order = CrawlParameters.model_validate(job.parameters)
     state = await _state(job, order)
     async with PoliteClient(job, order.delay, seconds=order.timeout) as web:
-        if kept := next(job.saved("start"), None):
+        if kept := next(job.saved(START), None):
             start = Start.model_validate_json(kept["start"])
         else:
             job.progress("Reading the form.")
             start = await open_page(job, web, order)
             await job.save(
-                state.model_dump(mode="json"), shelves={"start": [{"start": start.model_dump_json()}]}
+                state.model_dump(mode="json"), shelves={START: [{"start": start.model_dump_json()}]}
             )
-        await Crawl(job, order, Querier(job, web, order, state, start)).run(start.unscripted)
+        job.report = {"form": start.form and start.form.index}
+        querier = Querier(job, web, order, state, start)
+        if kept and job.lost_cookies:
+            await querier.renew_session()
+        await Crawl(job, order, querier).run(start.unscripted)
 
 
 async def _state(job: Job, order: CrawlParameters) -> Checkpoint:
@@ -43,6 +47,11 @@ async def _state(job: Job, order: CrawlParameters) -> Checkpoint:
         granted = {EXHAUSTIVE, FURTHER} if order.exhaustive else set()
         return Checkpoint(values=order.values, granted=granted | ({CONFIRM} if order.confirm else set()))
     state = Checkpoint.model_validate(job.checkpoint)
+    if job.resumed:
+        state.asked, state.values = "", state.values | order.values
+        state.thorough |= bool(job.report.get("unsent"))
+        state.retried.append(sum(1 for _ in job.saved(PAGES)))
+        await job.save(state.model_dump(mode="json"))
     if job.answer is None or not state.asked:
         return state
     topic, state.asked = state.asked, ""
@@ -57,7 +66,7 @@ async def _state(job: Job, order: CrawlParameters) -> Checkpoint:
         await job.start_over(state.model_dump(mode="json"))
         return state
     if topic == RETRY:
-        state.forgiven = sum(1 for _ in job.saved("pages"))
+        state.retried.append(sum(1 for _ in job.saved(PAGES)))
     await job.save(state.model_dump(mode="json"))
     return state
 
@@ -75,13 +84,16 @@ class Crawl:
 
     async def run(self, unscripted: bool) -> None:
         job, space, form = self._job, self._stage.space, self._stage.form
-        job.report = {"form": form and form.index, "lines": self._lines}
+        job.report["lines"] = self._lines
         if unscripted:
             self._lines.append("Scripts may add to the form, but Chromium is missing or failed to run them.")
         if form is None:
             self._lines.append("The page has no search form, so its own list was read.")
         elif form.kind is not Kind.SEARCH and not await self._try_acting_form():
             return
+        if form and (slip := next(filling.slips(form, self._querier.state.values), None)):
+            await job.save(self._querier.state.model_dump(mode="json"))
+            raise JobError(slip)
         sample = space.sample(self._order.seed)
         await run_sample(self._evidence, sample, lambda *at: job.progress("Sampling.", *at))
         if form and self._querier.deepest is self._stage:
@@ -89,7 +101,7 @@ class Crawl:
         if await self._drop_notice() or not self._querier.results.lengths:
             await self._found_nothing()
             return
-        verdict = await judge(self._evidence, sample, self._querier.results.lengths)
+        verdict = await judge(self._evidence, sample)
         job.report |= asdict(verdict)
         self._lines += [report.of_verdict(verdict)] if form else []
         if not verdict.covered and space.size > RUN_ALL:
@@ -99,21 +111,33 @@ class Crawl:
         await self._finish(verdict)
 
     async def _finish(self, verdict: Verdict) -> None:
-        job, deeper = self._job, self._querier.deeper
-        if not verdict.covered or EXHAUSTIVE in self._granted:
+        job, querier, outcomes = self._job, self._querier, self._evidence.outcomes
+        if not verdict.covered or EXHAUSTIVE in self._granted or self._evidence.untested():
             planner = Planner(
-                self._evidence, self._order.seed, lambda *at: job.progress("Fetching the rest.", *at)
+                self._evidence,
+                self._order.seed,
+                lambda *at: job.progress("Fetching the rest.", *at),
+                thorough=querier.state.thorough,
             )
             findings = await planner.run()
-            findings.failed += deeper.failed
-            findings.cut_off += deeper.cut_off
             job.report |= asdict(findings)
-            sent = sum(bool(notes) for notes in self._querier.journal.pages.values())
+            sent = sum(bool(notes) for notes in querier.journal.pages.values())
             self._lines += report.of_findings(findings, sent, verdict.queries <= RUN_ALL)
-        errors = [each.message for each in self._evidence.outcomes.values() if each.reply is Reply.ERROR]
-        if errors:
+        else:
+            findings = Findings()
+        missing = report.of_gaps(findings)
+        if not (verdict.covered and outcomes[self._stage.space.default].total) and (
+            odd := await querier.odd_empties()
+        ):
+            missing.append(f"{report.counted(odd)} got a page with no records, and no word that none match.")
+        errors = [each.message for each in outcomes.values() if each.reply is Reply.ERROR]
+        if errors and not findings.failed:
             self._lines.append(f"{report.counted(len(errors))} met an error. The first: {errors[0]}")
         job.progress("")
+        await job.save(querier.state.model_dump(mode="json"))
+        if missing:
+            job.report_missing(missing)
+            raise JobError("Records are or may be missing.")
 
     async def _try_acting_form(self) -> bool:
         """A form that may act is sent once. If it answers with records, the user may let it be sampled."""
@@ -181,8 +205,8 @@ class Crawl:
             await self._querier.ask(
                 VALUES, f"No query returned records. {said} It may need a value.", self._fields()
             )
-        if failed:
-            raise JobError(message)
+        if errors := [each.message for each in outcomes if each.reply is Reply.ERROR]:
+            raise JobError(errors[0])
         self._job.progress("No query returned records." + (f" The site says: “{message}”" if message else ""))
 
     def _fields(self) -> list[dict[str, object]]:

@@ -2,20 +2,27 @@
 
 from extractors.dom.page import Page
 from pared.services.form_crawl import scripted
-from pared.services.form_crawl.answers import Backdrop
+from pared.services.form_crawl.answers import OUTAGE_MESSAGE, Backdrop
 from pared.services.form_crawl.checkpoints import Start
 from pared.services.form_crawl.parameters import CrawlParameters
 from pared.services.jobs.environment import JobError
 from pared.services.jobs.job import Job
-from pared.services.jobs.polite_client import PoliteClient
+from pared.services.jobs.polite_client import TRIES, PoliteClient
 from pared.services.scraping.forms import Form, best_form, find_forms
 from pared.services.scraping.pagination import find_next
 from pared.services.scraping.records import find_records
-from pared.services.scraping.responses import is_readable, parsed
+from pared.services.scraping.responses import is_outage, is_readable, parsed
 
 
 async def open_page(job: Job, web: PoliteClient, order: CrawlParameters) -> Start:
-    got = await web.fetch(order.url)
+    for tried in range(1, TRIES + 1):
+        got = await web.fetch(order.url)
+        is_down = got.status < 400 and is_readable(got) and is_outage(parsed(got))
+        if not (is_down or got.status == 404) or tried == TRIES:
+            break
+        await web.back_off(order.url, tried)
+    if is_down:
+        raise JobError(OUTAGE_MESSAGE)
     if got.status >= 400:
         raise JobError(f"The site answered {got.status} when asked for {order.url}.")
     if not is_readable(got):

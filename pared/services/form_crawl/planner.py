@@ -9,6 +9,7 @@ refute anything, and so are never enumerated.
 
 import math
 import random
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -30,6 +31,10 @@ class Findings:
     """Queries that stayed over the cap, however they were narrowed."""
     ceiling: int | None = None
     """A round number that several queries gave and none passed, where nothing could show it to be no cap."""
+    stated: int | None = None
+    """The number of records that the site states for a query, if the whole crawl found fewer."""
+    error: str = ""
+    """What the first of the failed queries met."""
     failed: int = 0
     """Queries of the plan that ended in an error."""
     unsent: int = 0
@@ -42,9 +47,15 @@ class Findings:
 
 class Planner:
     def __init__(
-        self, evidence: Evidence, seed: int = 0, progress: Callable[[int, int], None] = lambda *_: None
+        self,
+        evidence: Evidence,
+        seed: int = 0,
+        progress: Callable[[int, int], None] = lambda *_: None,
+        *,
+        thorough: bool = False,
     ) -> None:
-        self._evidence, self._seed, self._progress = evidence, seed, progress
+        """If `thorough`, even a large plan is carried out to its end."""
+        self._evidence, self._seed, self._progress, self._thorough = evidence, seed, progress, thorough
         self._factors, self._outcomes = evidence.space.factors, evidence.outcomes
         self._base = evidence.space.widest
         self._abandoned: set[tuple[int, Level]] = set()
@@ -54,6 +65,8 @@ class Planner:
         self._settled: set[int] = set()
         self._caps: set[int] = set()
         self._dismissed: set[Query] = set()
+        self.unfinished: list[Query] = []
+        """After `run`, the queries that may match more than they gave, and that no field could narrow."""
         self._begin()
 
     async def run(self) -> Findings:
@@ -62,20 +75,53 @@ class Planner:
             await self._climb()
             self._begin()
         tested = set[int]().union(*(o.records for q, o in self._outcomes.items() if q not in self._covers))
-        caps = self._caps | {outcome.read for outcome in self._outcomes.values() if outcome.short}
-        sizes = [outcome.read for outcome in self._outcomes.values()]
-        is_ceiling = max(sizes) % 50 == 0 and sizes.count(max(sizes)) > 1 and self._enumerated and not tested
+        short = Counter(outcome.read for outcome in self._outcomes.values() if outcome.short)
+        caps = self._caps | {size for size, count in short.items() if count > 1 or size % 5 == 0}
+        suspects, failed = self._suspects(), self._failed()
+        self.unfinished = [*self._cut_off, *suspects]
         return Findings(
-            ceiling=max(sizes) if is_ceiling and not caps else None,
+            ceiling=self._outcomes[suspects[0]].read if suspects else None,
+            stated=self._unmet_total(),
+            error=self._outcomes[failed[0]].message if failed else "",
             enumerated=[self._factors[place].name for place in sorted(self._enumerated)],
             idle=[self._factors[place].name for place in sorted(self._idle_seen() - self._enumerated)],
-            cap=max(caps) if self._cut_off or self._split else None,
+            cap=max(caps, default=None) if self._cut_off or self._split else None,
             cut_off=len(self._cut_off),
-            failed=sum(self._outcomes[query].reply is Reply.ERROR for query in self._covers),
+            failed=len(failed),
             unsent=self._unsent,
             checked=len(tested & self._reached),
             unexplained=0 if self._unsent else len(tested - self._reached),
         )
+
+    def _failed(self) -> list[Query]:
+        """A wide query may fail if the site refuses it, or if narrower ones gave all that it states."""
+        highest = max(outcome.total or 0 for outcome in self._outcomes.values())
+
+        def matters(query: Query) -> bool:
+            outcome = self._outcomes[query]
+            is_made_up = outcome.total == highest and len(self._reached) >= highest
+            is_refused = outcome.message.startswith(("The site answered 400", "The site answered 422"))
+            return outcome.reply is Reply.ERROR and not (self._overlaps(query) and (is_made_up or is_refused))
+
+        return list(dict.fromkeys([*filter(matters, self._covers), *self._evidence.untested()]))
+
+    def _unmet_total(self) -> int | None:
+        outcomes = self._outcomes.values()
+        found = len(set[int]().union(*(outcome.records for outcome in outcomes)))
+        stated = max((each.total or 0 for each in outcomes if each.short or each.skimmed), default=0)
+        return stated if stated > found + sum(self._outcomes[each].repeats for each in self._covers) else None
+
+    def _suspects(self) -> list[Query]:
+        """The plan's largest answers, if they pile up at a round size that the site does not explain."""
+        sizes = Counter(size for size, _ in {(each.read, each.records) for each in self._outcomes.values()})
+        top = max(sizes)
+        answers = sum(count for size, count in sizes.items() if size)
+        piles_up = sizes[top] > sizes[top - 1] + (1 if top % 25 == 0 or 2 * sizes[top] > answers else 2)
+        if top < 10 or (top % 5 and top % 6) or not piles_up or top in self._caps:
+            return []
+        largest = [query for query in self._covers if self._outcomes[query].read == top]
+        is_stated = any(self._outcomes[query].total for query in largest)
+        return largest if not is_stated and all(map(self._evidence.is_unchecked, largest)) else []
 
     async def _climb(self) -> None:
         """Where the site states totals, one page tells whether the end of a list is wider than the guess."""
@@ -115,9 +161,7 @@ class Planner:
         return any(query[place] in self._factors[place].wide for place in self._enumerated)
 
     def _refutes(self, outcome: Outcome) -> bool:
-        """One stray among many is a record that changed meanwhile."""
-        outside = len(outcome.records - self._reached)
-        return outside > 1 or (outside == 1 and len(outcome.records) <= 20)
+        return not outcome.records <= self._reached
 
     async def _revise(self, *, early: bool = False) -> bool:
         """Change the plan if some answer refutes it."""
@@ -156,6 +200,8 @@ class Planner:
 
     def _learn_cap(self, outcome: Outcome) -> bool:
         """No query gave more, and the number is round or another query gave just as many."""
+        if outcome.reply is Reply.ERROR:
+            return False
         size, others = outcome.read, self._outcomes.values()
         twin = any(each.read == size and each.records != outcome.records for each in others)
         if size in self._caps or size < max(5, *(each.read for each in others)) or (size % 5 and not twin):
@@ -192,7 +238,7 @@ class Planner:
         for done, query in enumerate(
             product(choices, random.Random(self._seed) if size > SCATTERED else None)
         ):
-            if size > SCATTERED and fruitless >= ENOUGH:
+            if size > SCATTERED and fruitless >= ENOUGH and not self._thorough:
                 self._unsent = size - done
                 break
             self._progress(done, size)
@@ -230,7 +276,7 @@ class Planner:
         for place in self._dividers(
             query, _SPARE_PARTS_FACTOR * total / whole.read if total else _PARTS_WITHOUT_TOTAL
         ):
-            parts, before, cut_off = set[int](), len(found), len(self._cut_off)
+            parts, before, cut_off, repeats = set[int](), len(found), len(self._cut_off), 0
             for level in self._factors[place].narrow:
                 part = changed(query, place, level)
                 answer = await self._evidence.ask(part)
@@ -240,11 +286,12 @@ class Planner:
                     break
                 parts |= await self._cover(part)
                 found |= parts
+                repeats += answer.repeats
                 self._split |= len(found) > before
-                if total and len(found) >= total:
+                if total and len(found) + repeats >= total:
                     return frozenset(found)
             all_in = whole.records <= parts and (not total or len(self._cut_off) > cut_off)
-            if parts and place not in self._idle and (all_in or len(found) == before):
+            if parts and place not in self._idle and (all_in or (len(found) == before and not total)):
                 return frozenset(found)
         for other in (changed(query, p, level) for p in self._idle for level in self._factors[p].levels):
             found |= (await self._evidence.ask(other)).records

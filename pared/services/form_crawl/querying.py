@@ -2,17 +2,19 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import NoReturn
 
 import httpx
 
-from pared.services.form_crawl import filling
-from pared.services.form_crawl.answers import Answer, Backdrop, read_answer, signature
-from pared.services.form_crawl.checkpoints import Checkpoint, Journal, PageNote, Path, Start
+from pared.services.form_crawl import filling, report
+from pared.services.form_crawl.answers import Answer, Backdrop, Empty, read_answer, signature
+from pared.services.form_crawl.checkpoints import PAGES, Checkpoint, Journal, PageNote, Path, Start
+from pared.services.form_crawl.doubts import doubt_first_page, doubt_later_page
 from pared.services.form_crawl.evidence import Enough, Evidence, Outcome, Reply
 from pared.services.form_crawl.parameters import CrawlParameters
-from pared.services.form_crawl.planner import Findings, Planner
+from pared.services.form_crawl.planner import Planner
 from pared.services.form_crawl.results import Results
 from pared.services.form_crawl.space import Query, Space
 from pared.services.jobs.environment import JobError
@@ -25,9 +27,10 @@ from pared.services.scraping.responses import parsed
 
 DEEPEST = 3
 """Forms that lead to forms."""
-PATIENCE = 12
-"""Failures in a row before the user is asked. Getting no answer at all counts as four."""
-FURTHER = "further"
+PATIENCE = 3
+"""Pages in a row that may fail, for all their retries, before the user is asked."""
+FURTHER, RETRY = "further", "retry"
+_NONSENSE = "qzxjvkwq"
 
 
 @dataclass(frozen=True)
@@ -67,13 +70,16 @@ class Querier:
         self._job, self._web, self._order, self.state = job, web, order, state
         self.first = Stage.of(start.form, start.backdrop, state.values)
         self.results, self.journal = Results(job, order.near), Journal()
-        for row in job.saved("pages"):
-            self.journal.add(PageNote.model_validate_json(row["note"]), state.forgiven)
+        for row in job.saved(PAGES):
+            self.journal.add(PageNote.model_validate_json(row["note"]))
+            if self.journal.count in state.retried:
+                self.journal.forgive(state.empty)
         self.deepest = self.first
         """The last form that was submitted."""
-        self.deeper = Findings()
-        """What went wrong behind further forms."""
         self._failures = 0
+        self._confirmed: set[str] = set()
+        self._caps: set[int] = set()
+        self._note_public(self.first)
 
     def evidence(self, stage: Stage) -> Evidence:
         async def fetch(query: Query, enough: Enough | None) -> Outcome:
@@ -84,74 +90,141 @@ class Querier:
             outcomes = {query: each for query, each in outcomes.items() if each.reply is not Reply.FORM}
         return Evidence(stage.space, outcomes, fetch)
 
+    async def renew_session(self) -> None:
+        """Open the form's page again, for its cookies and tokens."""
+        if self.first.form and not await self._renew_tokens(self.first):
+            with suppress(FetchError):
+                await self._web.fetch(self.first.backdrop.url)
+
+    async def odd_empties(self) -> int:
+        """The number of queries that got no records, in a way that looks like a fault.
+
+        If the site has not shown how it says that nothing matches, it is asked for a word that nothing has.
+        """
+        stage, state = self.first, self.state
+        box = stage.form and filling.keyword_box(stage.form, stage.values)
+        if box and state.empty is None and self.results.lengths and self.journal.odd_empties(Empty.STATED):
+            asking = replace(stage, values=stage.values | {box.name: [_NONSENSE]})
+            empty = (await self._submit(asking, stage.space.widest)).answer.empty
+            state.empty = None if empty is Empty.REFUSED else empty
+        return len(self.journal.odd_empties(state.empty))
+
     async def ask(self, topic: str, text: str, fields: Sequence[Row] = ()) -> NoReturn:
         self.state.asked = topic
         await self._job.save(self.state.model_dump(mode="json"))
         self._job.ask(text, topic=topic, fields=list(fields))
 
     async def _run(self, stage: Stage, query: Query, enough: Enough | None) -> Outcome:
+        """A query that gives less than it states is read again, unless that is known to be the site's cap."""
+        outcome = await self._read(stage, query, enough)
+        if outcome.short and outcome.read not in self._caps and not _acts(stage):
+            again = await self._read(stage, query, None, outcome.records)
+            self._caps |= {again.read} if again.short and again.read == outcome.read else set()
+            return again
+        return outcome
+
+    async def _read(
+        self, stage: Stage, query: Query, enough: Enough | None, known: frozenset[int] = frozenset()
+    ) -> Outcome:
+        """`known` are records that an earlier reading of the same query gave."""
         path = (*stage.before, query)
         notes = self.journal.unfinished(path)
-        had, request = (
-            {number for note in notes for number in note.records},
-            notes[-1].next if notes else None,
-        )
+        if notes and self._job.lost_cookies and stage.form and not _acts(stage):
+            await self._submit(stage, query)  # The site may keep the query in its session.
+        had = {number for note in notes for number in note.records}
+        request, source = notes[-1].next if notes else None, ""
         sent = {note.next for note in notes}
         total, plain = notes[0].total if notes else None, stage.space.is_plain(query)
         while True:
             began = time.monotonic()
-            page = await (self._get(stage, request, False) if request else self._submit(stage, query))
-            answer = page.answer
+            page = await self._believable(stage, query, request, notes, source)
+            answer, source = page.answer, page.url
             note = PageNote(path=path, first=request is None, reply=answer.reply, message=answer.message)
             if answer.further and FURTHER in self.state.granted and len(path) < DEEPEST:
-                note.records = await self._descend(answer, path)
-                note.reply = Reply.RECORDS if note.records else Reply.NOTHING
+                await self._descend(answer, note)
             else:
                 note.records = self.results.add(answer.records, page.url, plain)
             note.size, note.seconds = page.size, time.monotonic() - began
-            note.read, note.loose = len(answer.records), answer.loose
+            is_circle = had.issuperset(note.records)
+            # A record that comes again on a later page may have taken the place of one that never comes.
+            has_identities = any(record.identity for record, _ in answer.records)
+            repeats = sum(number in had for number in note.records) if is_circle or has_identities else 0
+            note.read, note.loose, note.empty = len(answer.records) - repeats, answer.loose, answer.empty
             total = note.total = answer.total if note.first else total
+            had.update(note.records)
             if answer.reply is Reply.ERROR:
                 note.next = request
-            elif answer.next not in sent and not had.issuperset(
-                note.records
-            ):  # Else the pages go in a circle.
+            elif answer.next not in sent and not is_circle:
                 note.next = answer.next
-                had.update(note.records)
                 note.skimmed = bool(note.next and enough and enough(frozenset(note.records), total))
                 enough = enough if note.skimmed else None
+            if note.is_last and (earlier := known - had):
+                note.records += sorted(earlier)
+                note.read += len(earlier)
             await self._keep(note, page)
             if note.is_last:
                 return self.journal.outcome(path)
-            request = note.next
+            request, notes = note.next, [*notes, note]
             sent.add(request)
 
-    async def _descend(self, answer: Answer, path: Path) -> list[int]:
+    async def _believable(
+        self, stage: Stage, query: Query, request: Request | None, before: list[PageNote], source: str
+    ) -> Page:
+        """A query's first page, or the one that `request` asks for, fetched again while it is in doubt."""
+        tried = 0
+        while True:
+            tried += 1
+            if request is None:
+                page = await self._submit(stage, query)
+                doubt = doubt_first_page(
+                    page.answer, page.status, self._confirmed, bool(self.results.lengths)
+                )
+            else:
+                page = await self._get(stage, request, False)
+                urls = (source or request.url, request.url)
+                doubt = doubt_later_page(page.answer, page.status, before, self.journal.page_size, urls)
+            if tried >= doubt.tries or (request is None and _acts(stage)):
+                self._confirmed |= {page.answer.message} if page.answer.empty is Empty.BLANK else set()
+                return replace(page, answer=Answer(Reply.ERROR, doubt.failure)) if doubt.failure else page
+            await self._web.back_off(page.url, tried)
+
+    async def _descend(self, answer: Answer, note: PageNote) -> None:
         assert answer.backdrop
         self.state.learnt.take(answer)
-        self.deepest = Stage.of(answer.further, answer.backdrop, self.state.values, path)
+        self.deepest = Stage.of(answer.further, answer.backdrop, self.state.values, note.path)
+        self._note_public(self.deepest)
         evidence = self.evidence(self.deepest)
         for query in (evidence.space.default, evidence.space.widest):
             await evidence.ask(query)
-        findings = await Planner(evidence, self._order.seed).run()
-        self.deeper.failed += findings.failed
-        self.deeper.cut_off += findings.cut_off
-        return sorted({number for outcome in evidence.outcomes.values() for number in outcome.records})
+        findings = await Planner(evidence, self._order.seed, thorough=True).run()
+        note.records = sorted(
+            {number for outcome in evidence.outcomes.values() for number in outcome.records}
+        )
+        note.reply = Reply.RECORDS if note.records else Reply.NOTHING
+        if missing := report.of_gaps(findings):
+            note.reply, note.message = Reply.ERROR, f"Behind a further form: {missing[0]}"
+
+    def _note_public(self, stage: Stage) -> None:
+        self.state.public |= filling.public_names(stage.form, self.state.values) if stage.form else set()
+        shown = {name: each for name, each in self.state.values.items() if name in self.state.public}
+        self._job.report["values"] = shown
 
     async def _keep(self, note: PageNote, page: Page) -> None:
         self.state.learnt.take(page.answer)
         self.journal.add(note)
         await self.results.save(
-            self.state.model_dump(mode="json"), {"pages": [{"note": note.model_dump_json()}]}
+            self.state.model_dump(mode="json"), {PAGES: [{"note": note.model_dump_json()}]}
         )
-        if note.reply is not Reply.ERROR:
+        if page.answer.empty is Empty.STATED and note.first:
+            self.state.empty = Empty.STATED
+        if page.answer.reply is not Reply.ERROR:
             self._failures = 0
         elif page.status not in range(400, 429):
-            self._failures += 1 if page.status == 500 else 4
+            self._failures += 1
         if self._failures >= PATIENCE:
             if not self.results.lengths:
                 raise JobError(note.message)
-            await self.ask("retry", f"The site keeps failing. {note.message} Continue to try again.")
+            await self.ask(RETRY, f"The site keeps failing. {note.message} Continue to try again.")
 
     async def _submit(self, stage: Stage, query: Query) -> Page:
         """A query's first page. If it is refused, a stale token or the large page size may be why."""
@@ -179,7 +252,7 @@ class Querier:
         page = await send()
         refused, empty = page.status >= 400, page.answer.reply is Reply.NOTHING
         suspect = refused or (empty and state.spends_tokens is None and bool(self.results.lengths))
-        if suspect and not state.spends_tokens and (await self._renew_tokens(stage) or page.status == 500):
+        if suspect and not state.spends_tokens and await self._renew_tokens(stage):
             page = await send()
             if page.status < 500 and not refused and page.answer.reply is Reply.NOTHING:
                 state.spends_tokens = False
@@ -220,10 +293,10 @@ class Querier:
                 "content-type": request.content_type,
                 "origin": f"{source.scheme}://{source.netloc.decode()}",
             }
-        acts = stage.form is not None and stage.form.kind is not Kind.SEARCH
+        once = first and _acts(stage)
         try:
             got = await self._web.fetch(
-                request.url, method=request.method, headers=headers, content=request.body, once=acts and first
+                request.url, method=request.method, headers=headers, content=request.body, once=once
             )
         except FetchError as error:
             return Page(
@@ -233,7 +306,9 @@ class Querier:
                 403 if isinstance(error, ForbiddenError) else 0,
             )
         if got.status in (404, 410) and (self.results.lengths or not first):
-            answer = Answer(Reply.NOTHING)  # How some sites say "no records", or "no more".
+            answer = Answer(
+                Reply.NOTHING, empty=Empty.NOT_FOUND
+            )  # How some sites say "no records", or "no more".
         elif got.status >= 400:
             answer = Answer(
                 Reply.ERROR, f"The site answered {got.status} {httpx.codes.get_reason_phrase(got.status)}."
@@ -241,3 +316,8 @@ class Querier:
         else:
             answer = read_answer(got, request, stage.backdrop, self.state.learnt, self._order.wrapper, first)
         return Page(answer, got.url, len(got.body), got.status)
+
+
+def _acts(stage: Stage) -> bool:
+    """Whether its form may act on the site, so that nothing is sent twice unasked."""
+    return stage.form is not None and stage.form.kind is not Kind.SEARCH

@@ -46,25 +46,35 @@ def of_findings(findings: Findings, sent: int, everything: bool) -> list[str]:
         lines.append(f"These had to be tried value by value: {', '.join(findings.enumerated)}.")
     if findings.cap:
         lines.append(f"The site gives at most {findings.cap:,} records a query, so wide queries were split.")
-    if findings.cut_off:
-        lines.append(f"Records may be missing: {counted(findings.cut_off)} could not be narrowed below that.")
-    if findings.ceiling:
-        lines.append(
-            f"Records may be missing: no query gave over {findings.ceiling:,}, and it may be a limit."
-        )
-    if findings.failed:
-        lines.append(f"Records may be missing: {counted(findings.failed)} failed.")
-    if findings.unexplained > 1:
-        lines.append("Records may be missing: some answers changed during the crawl.")
-    elif findings.unsent:
-        lines.append(
-            f"{counted(findings.unsent)} stayed unsent, since many in a row brought nothing new. "
-            "It is 95% sure that fewer than 5% of those with results would."
-        )
-    elif not (findings.cut_off or findings.failed or everything) and findings.checked > 3:
+    if not (of_gaps(findings) or everything) and findings.checked > 3:
         share = 1000 * (findings.checked - 3) // findings.checked / 10  # The rule of three.
         lines.append(
             f"Nothing seems to be missing: other queries gave {findings.checked:,} records, and none was new "
             f"to the plan. If they are typical, it is 95% sure that at least {share:g}% were found."
         )
     return lines
+
+
+def of_gaps(findings: Findings) -> list[str]:
+    """A sentence for each reason to think that records are missing."""
+    narrowed = (
+        "could not be narrowed below the site's cap" if findings.cap else "gave less than the site states"
+    )
+    sentences = [
+        (findings.stated, f"The site states {findings.stated or 0:,} records, and fewer were found."),
+        (findings.failed, f"Records may be missing: {counted(findings.failed)} failed."),
+        (findings.failed, f"The first met this: {findings.error}"),
+        (findings.cut_off, f"Records may be missing: {counted(findings.cut_off)} {narrowed}."),
+        (
+            findings.ceiling,
+            f"Records may be missing: several queries gave just {findings.ceiling or 0:,} and none more, "
+            "so that may be a cap.",
+        ),
+        (findings.unexplained, "Records may be missing: some answers changed during the crawl."),
+        (
+            findings.unsent,
+            f"{counted(findings.unsent)} stayed unsent, since many in a row brought nothing new. "
+            "It is 95% sure that fewer than 5% of those with results would.",
+        ),
+    ]
+    return [sentence for holds, sentence in sentences if holds]

@@ -1,14 +1,11 @@
 """The sampling phase: does the default query cover everything, and if not, what would the rest cost?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pared.services.form_crawl.answers import COMPLAINT
 from pared.services.form_crawl.evidence import Evidence, Outcome, Reply
 from pared.services.form_crawl.space import RUN_ALL, Query
-
-RESIDUE = 0.05
-"""An answer with a smaller share of new text than this brought nothing new."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,18 +35,21 @@ async def run_sample(evidence: Evidence, sample: list[Query], progress: Callable
                 break
 
 
-async def judge(evidence: Evidence, sample: list[Query], lengths: Sequence[int]) -> Verdict:
-    """`lengths` are those of the records' texts. An empty answer is no evidence, so more may be asked."""
+async def judge(evidence: Evidence, sample: list[Query]) -> Verdict:
+    """One record that the default query lacks refutes it. Where answers were empty, more are asked."""
     space = evidence.space
     outcomes = [evidence.outcomes[query] for query in sample]
     default = evidence.outcomes[space.default]
 
     def is_new(outcome: Outcome) -> bool:
-        fresh = sum(lengths[number] for number in outcome.records - default.records)
-        return fresh > 0 and fresh >= RESIDUE * sum(lengths[number] for number in outcome.records)
+        return not outcome.records <= default.records
 
     whole = default.reply is Reply.RECORDS and not default.short
-    covered = whole and not any(map(is_new, outcomes)) and not any(each.listed for each in space.factors)
+    covered = (
+        whole
+        and not any(map(is_new, evidence.outcomes.values()))
+        and not any(each.listed for each in space.factors)
+    )
     if covered and space.size > RUN_ALL:
         async for outcome in evidence.probes(space.default):
             if is_new(outcome):

@@ -7,14 +7,16 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, computed_field
 
 from pared.export import Format, export
 from pared.portal.web import CHANGES, SANDBOX, CurrentCaller, Owner, RunningProxy, as_http_error
-from pared.services.jobs import job_store
+from pared.services.jobs import job_store, lifecycle
 from pared.services.jobs.environment import JobError
 from pared.services.jobs.job_store import Row, State, StoredJob
-from pared.services.jobs.service import Jobs
+from pared.services.jobs.service import LONGEST_TITLE, Jobs
+from pared.storage.database import Database
+from pared.validation import describe
 
 router = APIRouter(prefix="/api/jobs", tags=["jobs"])
 
@@ -36,11 +38,35 @@ class JobView(BaseModel):
     report: dict[str, Any]
     question: dict[str, Any] | None = Field(description="What a waiting job wants to know.")
 
+    @computed_field(description="Whether it is done, and nothing is known or suspected to be missing.")  # type: ignore[prop-decorator]
+    @property
+    def complete(self) -> bool:
+        return self.state is State.DONE and not self.missing and self.report.get("complete", True)
+
+    @computed_field(description="What the results lack, in sentences.")  # type: ignore[prop-decorator]
+    @property
+    def missing(self) -> list[str]:
+        return list(self.report.get("missing", ()))
+
 
 class Answer(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     values: dict[str, str | list[str]] = Field({}, description="For the fields that the question lists.")
+
+    def lists(self) -> lifecycle.Values:
+        return {name: [given] if isinstance(given, str) else given for name, given in self.values.items()}
+
+
+class Renaming(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    title: Annotated[
+        str,
+        StringConstraints(
+            strip_whitespace=True, min_length=1, max_length=LONGEST_TITLE, pattern=r"^[^\x00]*$"
+        ),
+    ]
 
 
 async def _own(job_id: Annotated[str, Path(max_length=64)], proxy: RunningProxy, owner: Owner) -> StoredJob:
@@ -109,11 +135,24 @@ async def job_rows(
 @router.get("/{job_id}/result.{format}")
 async def download_result(job: OwnJob, format: Format, proxy: RunningProxy) -> StreamingResponse:
     """All results so far, as one file."""
+    return _download(proxy.database, job, job_store.RESULTS, format)
+
+
+@router.get("/{job_id}/changes.{format}")
+async def download_changes(job: OwnJob, format: Format, proxy: RunningProxy) -> StreamingResponse:
+    """The rows that are new, changed or gone since the last finished run of the same work."""
+    if "changes" not in job.report:
+        raise HTTPException(404, "This job is not done, or there was no earlier run to compare it with.")
+    return _download(proxy.database, job, job_store.CHANGES, format)
+
+
+def _download(database: Database, job: StoredJob, shelf: str, format: Format) -> StreamingResponse:
+    name = f"{job.kind}-{job.id[:6]}" + ("" if shelf == job_store.RESULTS else f"-{shelf}")
     headers = {
-        "content-disposition": f'attachment; filename="{job.kind}-{job.id[:6]}.{format}"',
+        "content-disposition": f'attachment; filename="{name}.{format}"',
         "content-security-policy": SANDBOX,
     }
-    pieces = export(job_store.all_rows(proxy.database, job.id), format, job.title)
+    pieces = export(job_store.all_rows(database, job.id, shelf), format, job.title)
     return StreamingResponse(pieces, media_type=format.media_type, headers=headers)
 
 
@@ -126,8 +165,38 @@ async def continue_job(job: OwnJob, jobs: JobService, answer: Answer | None = No
 
 @router.post("/{job_id}/cancel", dependencies=CHANGES, status_code=204)
 async def cancel_job(job: OwnJob, proxy: RunningProxy) -> None:
-    """Stop it. The results so far stay."""
-    await proxy.database.run(job_store.end, job.id, State.CANCELLED, "You stopped it.")
+    """Stop it. The results so far stay, and it can be resumed."""
+    await proxy.database.run(lifecycle.end, job.id, State.CANCELLED, "You stopped it.")
+
+
+@router.post("/{job_id}/resume", dependencies=CHANGES, status_code=204)
+async def resume_job(job: OwnJob, jobs: JobService, answer: Answer | None = None) -> None:
+    """Go on with a stopped or failed job, and fetch only what it lacks. Give what `report.secrets` lists."""
+    values = (answer or Answer()).lists()
+    if values.keys() - {each["name"] for each in lifecycle.secret_fields(job)}:
+        raise HTTPException(422, "A resumed job takes only its secrets. To change values, run it again.")
+    with as_http_error(409, JobError):
+        await jobs.resume(job, _parameters_with(job, values))
+
+
+@router.post("/{job_id}/again", dependencies=CHANGES, status_code=202)
+async def repeat_job(job: OwnJob, submit: Submit, answer: Answer | None = None) -> JobView:
+    """Start a new job like one that has ended, with its secrets and any values that are to change."""
+    with as_http_error(409, JobError):
+        parameters = _parameters_with(job, (answer or Answer()).lists())
+    return await submit(job.kind, job.title, parameters)
+
+
+def _parameters_with(job: StoredJob, values: lifecycle.Values) -> Row:
+    try:
+        return lifecycle.parameters_with(job, values)
+    except ValueError as error:
+        raise HTTPException(422, describe(error, ())) from None
+
+
+@router.patch("/{job_id}", dependencies=CHANGES, status_code=204)
+async def rename_job(job: OwnJob, renaming: Renaming, proxy: RunningProxy) -> None:
+    await proxy.database.run(job_store.rename, job.id, renaming.title)
 
 
 @router.delete("/{job_id}", dependencies=CHANGES, status_code=204)

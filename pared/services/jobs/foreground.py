@@ -14,7 +14,7 @@ from pared.commands.data_dir import open_database
 from pared.config import Config
 from pared.errors import CommandError
 from pared.net.route import Route
-from pared.services.jobs import job_store
+from pared.services.jobs import job_store, lifecycle
 from pared.services.jobs.environment import JobEnvironment
 from pared.services.jobs.job import Job
 from pared.services.jobs.job_store import COMMAND_LINE, Row, State, StoredJob
@@ -35,7 +35,8 @@ def run_here(
     *,
     delay: float | None = None,
 ) -> Iterator[tuple[StoredJob, Iterator[Row]]]:
-    """Gives the job as it ended, and its rows. Leaving the block without an error deletes them.
+    """Gives the job as it ended, and its rows. Leaving the block without an error deletes them,
+    unless results are missing and the same command has not yet had a second try at them.
 
     `decide` answers the job's questions; None leaves it waiting. A day's limits apply to this one run.
     """
@@ -44,6 +45,7 @@ def run_here(
     environment = JobEnvironment.of(config, route)
     with closing(open_database(config)) as database:
         job = database.call(_begin, kind, parameters)
+        is_second_try = job.answer is not None
         if job.requests:
             print(f"Resuming after {job.requests:,} requests.", file=sys.stderr)
         while job.state == State.QUEUED:
@@ -53,7 +55,10 @@ def run_here(
                 database.call(job_store.reply, job.id, answer)
                 job.state = State.QUEUED
         yield job, job_store.all_rows(database, job.id)
-        database.call(job_store.erase, job.id)
+        if job.state == State.FAILED and job.rows and not is_second_try:
+            job.note += " The same command fetches just what is missing."
+        else:
+            database.call(job_store.erase, job.id)
 
 
 def conclude(job: StoredJob, advice: str = "", *, may_wait: bool = False) -> None:
@@ -88,6 +93,8 @@ def _begin(session: Session, kind: str, parameters: Row) -> StoredJob:
         elif is_recent and (job.kind, job.parameters, job.state) == (kind, parameters, State.QUEUED):
             job.tries = 0
             return job
+        elif is_recent and job.state == State.FAILED and lifecycle.is_same_work(job, kind, parameters):
+            return lifecycle.resume(session, job.id, parameters)
     return job_store.create(session, kind, COMMAND_LINE, COMMAND_LINE, "", parameters)
 
 

@@ -1,6 +1,7 @@
 """A running job, as its own code sees it."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from http.cookiejar import Cookie, CookieJar
 from typing import Any, NoReturn
@@ -30,16 +31,25 @@ class Job:
         self.database, self.environment = database, given
         self.checkpoint: Any = stored.checkpoint
         """What was last saved, or None."""
-        self.answer = stored.answer
+        self.resumed = "resumed" in (stored.answer or {})
+        """Whether the user has just resumed it after a stop or a failure."""
+        self.answer = None if self.resumed else stored.answer
         """The user's reply to `ask`, until the next `save`."""
         self.report = dict(stored.report)
-        """Findings to show beside the results. `lines`, a list of sentences, appears on the job's page."""
+        """Findings to show beside the results: `lines` of text, and the `values` that it was given."""
+        self.earlier: float | None = stored.report.get("earlier")
+        """When the run began with which this one is to be compared, if there is one."""
         self.note, self.done, self.total = stored.note, stored.done, stored.total
         self.row_count, self.requests, self.size = stored.rows, stored.requests, stored.size
         self.cookies = load_cookies(stored.cookies or ())
         """Saved with each checkpoint."""
+        self.lost_cookies = self.resumed and stored.cookies is None
+        """Whether it had a session with the site, which was erased when it ended."""
         self._holder, self._payer, self._meter = stored.holder, stored.payer, meter
         self._charged = self.size
+        self.held_seconds = 0.0
+        """How long this run has waited for a busy link."""
+        self._waiting = asyncio.Lock()
 
     def progress(self, note: str, done: int = 0, total: int | None = None) -> None:
         """Costs nothing; the user sees it within a second or so."""
@@ -86,13 +96,25 @@ class Job:
         """Wait for the user, holding no worker. What has not been saved is lost."""
         raise Question({"text": text, **details})
 
+    def report_missing(self, sentences: Sequence[str]) -> None:
+        """Say what the results lack. The job then counts as incomplete, however it ends."""
+        lines = self.report.get("lines", [])
+        self.report["missing"] = [*self.report.get("missing", ()), *sentences]
+        self.report["lines"] = [*lines, *(each for each in sentences if each not in lines)]
+
+    async def wait_for_link(self) -> None:
+        """Wait while the link is near its cap."""
+        async with self._waiting:
+            note = self.note
+            while self.owner != job_store.COMMAND_LINE and await self.database.run(environment.held):
+                self.note, began = "Waiting, since the link is busy.", time.monotonic()
+                await asyncio.sleep(1)
+                self.held_seconds += time.monotonic() - began
+            self.note = note
+
     async def permit(self) -> None:
         """Call before each request. It waits while the link is near its cap, and keeps the user's limits."""
-        note = self.note
-        while self.owner != job_store.COMMAND_LINE and await self.database.run(environment.held):
-            self.note = "Waiting, since the link is busy."
-            await asyncio.sleep(1)
-        self.note = note
+        await self.wait_for_link()
         size, self._charged = self.size - self._charged, self.size
         if self.owner == job_store.COMMAND_LINE:
             if limit := self.environment.quota.passed(self.requests + 1, self.size):
@@ -113,7 +135,8 @@ class Job:
         """Keep the lease and publish the progress, or raise `LostError`."""
         shown = {name: getattr(self, name) for name in ("done", "total", "requests", "size")}
         shown["note"] = self.note.replace("\0", " ").encode(errors="replace").decode()
-        job_store.renew(session, self.id, self._holder, **shown | {"report": dict(self.report)} | values)
+        report = dict(self.report) | ({} if self.earlier is None else {"earlier": self.earlier})
+        job_store.renew(session, self.id, self._holder, **shown | {"report": report} | values)
 
 
 def dump_cookies(jar: CookieJar) -> list[Row]:

@@ -26,10 +26,12 @@ from sqlalchemy.orm import Mapped, Session, defer, mapped_column
 
 from pared.storage.database import Base, Database
 
-VERSION = 1
+VERSION = 2
 LEASE_SECONDS = 20.0
 RESULTS = "results"
-"""The shelf of the rows that the user gets. Others hold a job's working notes, and go when it ends."""
+"""The shelf of the rows that the user gets. Most others hold working notes, and go when it is done."""
+EARLIER, CHANGES = "earlier", "changes"
+"""The shelves of an earlier run's results, and of how this run's results differ from them."""
 COMMAND_LINE = "command line"
 """The owner of jobs that a command runs by itself. No worker takes them."""
 
@@ -189,16 +191,14 @@ def reply(session: Session, job_id: str, answer: Row) -> bool:
     return session.scalar(waiting.values(values).returning(StoredJob.id)) is not None
 
 
-def end(session: Session, job_id: str, state: State, note: str) -> None:
-    """End a job that is still open. Its results stay; its parameters, cookies and working notes go."""
-    still_open = update(StoredJob).where(StoredJob.id == job_id, StoredJob.state.in_(OPEN))
-    forgotten = dict.fromkeys(("question", "answer", "checkpoint", "cookies"))
-    session.execute(still_open.values(state=state, note=note, holder="", parameters={}, **forgotten))
-    session.execute(delete(JobRow).where(JobRow.job == job_id, JobRow.shelf != RESULTS))
+def rename(session: Session, job_id: str, title: str) -> None:
+    session.execute(update(StoredJob).filter_by(id=job_id).values(title=title))
 
 
-def clear(session: Session, job_id: str) -> None:
-    session.execute(delete(JobRow).filter_by(job=job_id))
+def clear(session: Session, job_id: str, *shelves: str) -> None:
+    """Empty these shelves, or else all that the job itself has filled."""
+    which = JobRow.shelf.in_(shelves) if shelves else JobRow.shelf != EARLIER
+    session.execute(delete(JobRow).filter_by(job=job_id).where(which))
 
 
 def erase(session: Session, job_id: str) -> None:

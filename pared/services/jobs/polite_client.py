@@ -21,7 +21,10 @@ TRIES = 3
 REDIRECTS = 10
 LONGEST_WAIT = 900
 """A host that asks for more seconds than this is not waited for."""
-_AGAIN = {408, 429, 502, 503, 504}
+LEAST_PAUSE = 0.25
+"""The pause before a retry is twice this or twice the delay, and doubles with each further try."""
+PASSING = frozenset({408, 429, 500, 502, 503, 504, *range(520, 525)})
+"""Statuses after which the same request may well succeed."""
 
 
 class FetchError(JobError):
@@ -80,6 +83,12 @@ class PoliteClient:
         """For a request that something else makes, such as a browser: wait until it may be made."""
         await self._wait(_address(url), await self._admit(url))
 
+    async def back_off(self, url: str, tried: int, asked: str = "", delay: float = 0) -> None:
+        """Leave a host alone for a while after `tried` bad answers. `asked` is the last `Retry-After`."""
+        pause = min(max(delay, self.delay, LEAST_PAUSE) * 2**tried, 60)
+        seconds = max(pause, retry_after(asked, time.time()))
+        await self._job.database.run(host_throttle.put_off, _address(url).netloc.decode(), seconds)
+
     async def allows(self, url: str) -> bool:
         """Whether robots.txt does."""
         return bool((await self._rules(_address(url))).can_fetch(url, AGENT))
@@ -129,7 +138,7 @@ class PoliteClient:
         while True:
             await self._wait(address, delay)
             tried += 1
-            pause = min(max(delay, 0.25) * 2**tried, 60)
+            asked = ""
             try:
                 got = await fetch(
                     self._client,
@@ -148,13 +157,13 @@ class PoliteClient:
                     why = "it did not answer in time" if late else str(error) or type(error).__name__
                     raise FetchError(f"Cannot fetch from {address.host}: {why.rstrip('.')}.") from None
             else:
-                if got.status not in _AGAIN:
+                if got.status not in PASSING:
                     return got
-                pause = max(pause, min(retry_after(got.headers.get("retry-after", ""), time.time()), 86400))
+                asked = got.headers.get("retry-after", "")
                 if tried == tries:
-                    await self._job.database.run(host_throttle.put_off, address.netloc.decode(), pause)
+                    await self.back_off(url, tried, asked, delay)
                     return got
-            await self._job.database.run(host_throttle.put_off, address.netloc.decode(), pause)
+            await self.back_off(url, tried, asked, delay)
 
 
 def retry_after(header: str, now: float) -> float:

@@ -6,6 +6,7 @@ import os
 import secrets
 import socket
 import threading
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -14,7 +15,7 @@ import psutil
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from pared.services.jobs import host_throttle, job_store
+from pared.services.jobs import changes, host_throttle, job_store, lifecycle
 from pared.services.jobs.environment import JobEnvironment, JobError, Meter
 from pared.services.jobs.job import Job, Question
 from pared.services.jobs.job_store import LostError, State
@@ -47,6 +48,8 @@ async def run_job(
         if stored.tries > TRIES:
             raise JobError(f"Its worker died {TRIES} times at the same step.")
         await job_function(stored.kind)(job)
+        if job.earlier is not None:
+            await _compare(job)
 
     try:
         with suppress(LostError):
@@ -57,6 +60,18 @@ async def run_job(
     finally:
         with suppress(OperationalError):
             database.call(job_store.release, holder)
+
+
+async def _compare(job: Job) -> None:
+    found = list(changes.compare(job.saved(job_store.EARLIER), job.saved()))
+    counts = Counter(row["change"] for row in found)
+    job.report["changes"] = {kind: counts[kind] for kind in changes.KINDS}
+
+    def replace(session: Session) -> None:
+        job_store.clear(session, job.id, job_store.CHANGES)
+        job_store.append(session, job.id, job_store.CHANGES, found)
+
+    await job.save(job.checkpoint, also=replace)
 
 
 def release_orphans(session: Session) -> None:
@@ -122,5 +137,5 @@ def _settle(session: Session, job: Job, state: State, values: dict[str, Any]) ->
         job.renew(session, state=state, holder="", **values)
     else:
         job.renew(session)
-        job_store.end(session, job.id, state, job.note)
+        lifecycle.end(session, job.id, state, job.note)
     host_throttle.forget_past(session)

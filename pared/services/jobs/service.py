@@ -17,7 +17,7 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from monitor.governor import Governor, Side
-from pared.services.jobs import job_store
+from pared.services.jobs import job_store, lifecycle
 from pared.services.jobs.environment import JobEnvironment, JobError, check_room, hold
 from pared.services.jobs.job_store import Row, StoredJob
 from pared.storage.database import Database
@@ -44,7 +44,9 @@ class Jobs:
 
         def create(session: Session) -> StoredJob:
             check_room(session, payer, self._environment.quota, new=True)
-            return job_store.create(session, kind, owner, payer, title[:LONGEST_TITLE], parameters)
+            job = job_store.create(session, kind, owner, payer, title[:LONGEST_TITLE], parameters)
+            lifecycle.copy_earlier_results(session, job)
+            return job
 
         return await self._start(create, context)
 
@@ -56,6 +58,13 @@ class Jobs:
             return session.get_one(StoredJob, job.id)
 
         await self._start(queue, context)
+
+    async def resume(self, job: StoredJob, parameters: Row) -> None:
+        def queue(session: Session) -> StoredJob:
+            check_room(session, job.payer, self._environment.quota, new=False)
+            return lifecycle.resume(session, job.id, parameters)
+
+        await self._start(queue, None)
 
     async def _start(self, queue: Callable[[Session], StoredJob], context: Context | None) -> StoredJob:
         def reserve(session: Session) -> StoredJob:

@@ -36,9 +36,8 @@ def explained() -> Iterator[None]:
         raise HTTPException(422, describe(error, ())) from None
     except WrapperError as error:
         words = str(error).rstrip(".")
-        raise HTTPException(
-            422, f"{words[:1].upper() if ':' not in words else words[:1]}{words[1:]}."
-        ) from None
+        first, stop = words[:1] if ":" in words else words[:1].upper(), "" if words.endswith("?") else "."
+        raise HTTPException(422, f"{first}{words[1:]}{stop}") from None
 
 
 async def taken_names(proxy: Components, owner: str) -> set[str]:

@@ -1,8 +1,9 @@
 """Matches what a user typed to a form's own field names and option values."""
 
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 
-from pared.services.scraping.forms.model import Form
+from pared.services.scraping.forms.model import Form, Option
 
 
 def match_values(form: Form, values: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
@@ -16,6 +17,23 @@ def match_values(form: Form, values: Mapping[str, Sequence[str]]) -> dict[str, l
             chosen = [value for value in chosen if value]
         matched.setdefault(field.name if field else name, []).extend(dict.fromkeys(chosen))
     return matched
+
+
+def misspelt(typed: str, options: Sequence[Option]) -> str | None:
+    """The label of the option that was most likely meant, if `typed` names none but is close to one.
+
+    Texts that differ in their digits, such as two years, are no slips of each other.
+    """
+    if _match(typed, [(each.value, each.label, each) for each in options]):
+        return None
+    digits = list(filter(str.isdigit, typed))
+    words = {
+        text.casefold(): each.label or each.value
+        for each in options
+        for text in (each.value, each.label)
+        if list(filter(str.isdigit, text)) == digits
+    }
+    return next((words[near] for near in get_close_matches(typed.strip().casefold(), words, 1, 0.75)), None)
 
 
 def _match[T](typed: str, candidates: list[tuple[str, str, T]]) -> T | None:

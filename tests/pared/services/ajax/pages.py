@@ -7,7 +7,7 @@ from pared.services.ajax.equivalence import Sameness
 from pared.services.ajax.graph import pack
 from pared.services.ajax.passages import entry_of
 from pared.services.ajax.snapshot import Snapshot
-from pared.services.jobs import job_store
+from pared.services.jobs import job_store, lifecycle
 
 URL = "http://app.example/"
 
@@ -31,7 +31,7 @@ def index(database, owner, trees):
     """Store them as the states of one crawl, and give its id."""
     parameters, sameness, rows = {"order": {"url": URL}, "login": False}, Sameness({}), []
     crawl = database.call(job_store.create, "states", owner, owner, "", parameters).id
-    database.call(job_store.end, crawl, job_store.State.DONE, "")
+    database.call(lifecycle.end, crawl, job_store.State.DONE, "")
     database.call(state_store.begin, crawl, owner, parameters)
     for number, tree in enumerate(trees):
         shown = snapshot(tree)

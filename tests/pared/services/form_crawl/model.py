@@ -32,7 +32,7 @@ def explore(shop, seed=0):
     async def run():
         evidence, sample = Evidence(space, {}, fetch), space.sample(seed)
         await run_sample(evidence, sample, lambda *_: None)
-        verdict = await judge(evidence, sample, [1] * (shop.size + 1))
+        verdict = await judge(evidence, sample)
         sampled = sum(pages)
         findings = await Planner(evidence, seed).run()
         found = {number for outcome in evidence.outcomes.values() for number in outcome.records}

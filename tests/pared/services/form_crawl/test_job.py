@@ -11,6 +11,8 @@ from tests.applications.shop import FRAME, Choice, Shop, Sorting, thesis_sites
 from tests.programs import need
 from tests.running import command
 
+pytestmark = pytest.mark.usefixtures("no_pauses")
+
 
 def everything(shop):
     return list(range(1, shop.size + 1))
@@ -42,8 +44,8 @@ def test_the_estimates_are_those_of_the_thesis(bench, origin):
     assert bench.answer(job).marks == everything(shop) and len(shop.queries) == 12
 
 
-@pytest.mark.parametrize(("strays", "covered"), [(2, True), (9, False)])
-def test_the_five_percent_rule(bench, origin, strays, covered):
+@pytest.mark.parametrize(("strays", "covered"), [(0, True), (1, False), (9, False)])
+def test_one_record_that_the_default_query_lacks_refutes_it(bench, origin, strays, covered):
     class Fickle(Sorting):
         def apply(self, ads, given):
             return ads[strays:] if given == ["o0"] else ads

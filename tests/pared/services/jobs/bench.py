@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from pared.net.destinations import Destinations
 from pared.net.route import Route
-from pared.services.jobs import job_store
+from pared.services.jobs import job_store, lifecycle
 from pared.services.jobs.environment import JobEnvironment, Quota
 from pared.services.jobs.runner import run_job
 from pared.storage.database import Database
@@ -37,6 +37,10 @@ class Bench:
 
     def crawl(self, url, **order):
         return self.run(self.add("crawl", url=url, **order))
+
+    def resume(self, job, **values):
+        self.database.call(lifecycle.resume, job.id, lifecycle.parameters_with(job, values))
+        return self.run(job)
 
     def answer(self, job, **values):
         assert self.database.call(job_store.reply, job.id, {"values": values})

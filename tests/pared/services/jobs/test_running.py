@@ -4,7 +4,7 @@ import time
 import pytest
 from sqlalchemy import update
 
-from pared.services.jobs import environment, job_store
+from pared.services.jobs import environment, job_store, lifecycle
 from pared.services.jobs.environment import JobError, Quota
 from pared.services.jobs.job_store import LostError, State, StoredJob
 from pared.services.jobs.runner import TRIES, release_orphans, run_job
@@ -69,7 +69,7 @@ def test_rows_and_checkpoint_are_saved_together_or_not_at_all(bench, job_of):
 
 def test_cancelling_interrupts_a_job(bench, job_of):
     async def run(job):
-        job.database.call(job_store.end, job.id, State.CANCELLED, "Stopped.")
+        job.database.call(lifecycle.end, job.id, State.CANCELLED, "Stopped.")
         await asyncio.Event().wait()
 
     assert bench.run(job_of(run)).state == "cancelled"
