@@ -6,6 +6,7 @@ EXTRAS = {
     "browser": ("playwright",),
     "capture": ("scapy",),
     "cluster": ("psycopg", "redis"),
+    "pdf": ("pypdfium2",),
     "slides": ("pptx", "pypdfium2"),
 }
 """Each extra of pyproject.toml that a feature needs, and the modules that it installs."""

@@ -20,8 +20,11 @@ from pared.portal.components import Components
 from pared.portal.transport import PortalTransport
 from pared.services.jobs.environment import JobEnvironment
 from pared.services.jobs.service import Jobs
+from pared.services.later.download_queue import DownloadQueue
+from pared.services.later.runner import Runner
 from pared.services.registry import FEATURES
 from pared.storage import documents
+from pared_cli.commands.status import ADDRESS_FILE
 from pared_cli.listening import greeting, listen, portal_url
 from pared_cli.pubsub import ProcessGroup
 from pared_cli.routing import transparent
@@ -64,6 +67,8 @@ def _about_the_link(config: Config) -> str:
 
 def _about_the_dashboard(config: Config, listener: socket.socket) -> str:
     """The token is printed only when it is made, to keep it out of later logs."""
+    with suppress(OSError):
+        (config.data_dir / ADDRESS_FILE).write_text(portal_url(listener))
     with suppress(CommandError, SQLAlchemyError), closing(open_database(config)) as database:
         if database.call(documents.read, "secret", "admin") is None:
             token = database.call(documents.secret, "admin")
@@ -77,14 +82,20 @@ async def proxy(
 ) -> AsyncIterator[Components]:
     """Serves for the length of the block. Leaving it finishes the open requests."""
     async with open_components(config, group or ProcessGroup()) as components:
+        queue = DownloadQueue(components, one_machine=config.redis_url is None)
+        later = Runner(components, queue, is_first=not (group and group.index))
         try:
             chain = addons(
-                components, lan=config.lan, require_login=config.require_login, tls_cert=config.tls_files
+                components,
+                queue,
+                lan=config.lan,
+                require_login=config.require_login,
+                tls_cert=config.tls_files,
             )
         except CertificateError as error:
             raise CommandError(f"tls-cert: {error}") from None
         jobs = Jobs(components.database, JobEnvironment.of(config, components.route), components.governor)
-        portal = PortalTransport(lambda: _portal_app(components, jobs))
+        portal = PortalTransport(lambda: _portal_app(components, jobs, queue))
         server = Server(chain, components.route, components.governor, portal.open, components.far_end)
         await server.start(listener, config.trusted_proxy)
         # Redirected connections need the firewall's table until they are finished.
@@ -95,6 +106,7 @@ async def proxy(
             try:
                 async with (
                     components.tasks.running("jobs", jobs.run),
+                    components.tasks.running("later", later.run),
                     components.tasks.running("idle-connections", server.sweep),
                 ):
                     yield components
@@ -102,13 +114,13 @@ async def proxy(
                 await _finish(server)
 
 
-def _portal_app(components: Components, jobs: Jobs) -> ASGIApp:
+def _portal_app(components: Components, jobs: Jobs, queue: DownloadQueue) -> ASGIApp:
     """FastAPI and the features' routes are slow to import, so this waits for the portal's first request."""
     from pared.portal.app import make_app
 
     routers = [feature.load(module).router for feature in FEATURES for module in feature.routes]
     app = make_app(components, routers, [feature.templates for feature in FEATURES])
-    app.state.jobs = jobs
+    app.state.jobs, app.state.download_queue = jobs, queue
     return app
 
 

@@ -8,7 +8,9 @@ from functools import partial
 from sqlalchemy.exc import SQLAlchemyError
 
 from monitor.background import BackgroundTasks, Work, every
+from monitor.governor import Governor
 from monitor.policy import Side
+from monitor.rationing import NOBODY, Access
 from pared.commands.data_dir import (
     compiled_lists,
     database_faults,
@@ -36,6 +38,8 @@ from pared.portal.pair_status import PairStatus
 from pared.services import registry
 from pared.storage import documents
 from pared.storage.cache import Cache
+from pared.storage.cache_keys import CacheKeys
+from pared.storage.claims import Claims
 from pared.storage.disk_cache import DiskBackend
 from pared.storage.ttl_store import SharedTtlStore
 from pared.users.accounts import Accounts
@@ -87,6 +91,7 @@ async def open_components(config: Config, group: ProcessGroup) -> AsyncIterator[
             cache = Cache(shared, size)
             pubsub = PubSub(group, shared.publish, cache, ttl_store, governor, pair_status)
             await start("redis", partial(shared.run, pubsub.receive_remote))
+        cache.claims, cache.keys = Claims(config.data_dir / "fetches.lock"), CacheKeys(database, ttl_store)
         try:
             controls = Controls(governor, database, config.ladder, config)
         except ValueError as error:
@@ -114,7 +119,7 @@ async def open_components(config: Config, group: ProcessGroup) -> AsyncIterator[
         await start("filter-lists", every(UPKEEP_SECONDS, partial(lists.follow, pipeline)))
         if config.refresh_lists and group.index == 0:
             downloads = ListDownloads(config.data_dir, route, meter)
-            await start("list-refresh", every(DUE_LISTS_SECONDS, downloads.refresh))
+            await start("list-refresh", every(DUE_LISTS_SECONDS, partial(_refresh, downloads, governor)))
         pools = ConnectionPools(
             direct, lambda user, size: governor.count(account_of(user), Side.ORIGIN, size)
         )
@@ -152,7 +157,7 @@ async def open_components(config: Config, group: ProcessGroup) -> AsyncIterator[
             authority=authority,
             accounts=Accounts(database, ttl_store),
             preferences=preferences,
-            open_pages=OpenPages(ttl_store),
+            open_pages=OpenPages(ttl_store, cache),
             screens=Screens(database, ttl_store),
             interception=interception,
             consents=Consents(
@@ -170,6 +175,11 @@ async def open_components(config: Config, group: ProcessGroup) -> AsyncIterator[
             pair_status=pair_status,
             budget=budget,
         )
+
+
+async def _refresh(downloads: ListDownloads, governor: Governor) -> None:
+    if governor.access(NOBODY) is Access.ALL:
+        await downloads.refresh()
 
 
 async def _save(controls: Controls) -> None:

@@ -1,5 +1,6 @@
 """One request on its way through the addons. It has three parts, which `chain` fills in this order."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,10 +11,12 @@ from extractors.settings import Settings
 from pared.http.fields import Fields, decoded, encoded, joined
 from pared.http.notices import Notice
 from pared.http.resource_types import ResourceType
+from pared.http.traffic_kinds import Kind
 from pared.pipeline.budget import Reservation
 from pared.pipeline.decider import Decision
 from pared.pipeline.messages import Request
 from pared.users.preferences import Preferences
+from pared_i18n.languages import Language
 from proxy_addons.engine.client import ClientConnection
 
 NO_PREFERENCES = Preferences()
@@ -61,9 +64,18 @@ class Delivery:
     linked: bool = False
     """Whether it is fetched by way of a pair's link."""
     streams_from_link: bool = False
+    """Whether an addon supplies the body, piece by piece: from that link, or from the cache."""
+    is_cached: bool = False
+    """Whether the cache is to be told of the origin's answer, or failure, before any other addon."""
+    record: Callable[[bytes], None] | None = None
+    """Takes each piece of the origin's body as it arrives."""
     crossed: int | None = None
     """The bytes that a whole body took on that link."""
     map_title: str = ""
+    kind: Kind = Kind.OTHER
+    uploaded: int = 0
+    may_go_on: Callable[[int], bool] | None = None
+    """If limits apply: whether a streamed body may go on after so many bytes."""
 
     def may_hold(self, size: int) -> bool:
         return self.reservation is not None and self.reservation.grow_to(size)
@@ -86,6 +98,10 @@ class Flow(http.HTTPFlow):
         return self.decision.request
 
     @property
+    def language(self) -> Language:
+        return self.sender.preferences.language.for_browser(self.sent_headers.get("accept-language", ""))
+
+    @property
     def authority(self) -> str:
         """The host and port that the request goes to, as a URL has them."""
         request = self.request
@@ -99,7 +115,9 @@ class Flow(http.HTTPFlow):
         self.delivery.answered, self.delivery.paced = True, False
 
     def notify(self, notice: Notice, detail: str = "", link: tuple[str, str] | None = None) -> None:
-        self.answer(notice.status, notice.page(detail, link), content_type="text/html; charset=utf-8")
+        self.answer(
+            notice.status, notice.page(detail, link, self.language), content_type="text/html; charset=utf-8"
+        )
 
 
 def fields_of(headers: http.Headers) -> Fields:

@@ -21,7 +21,7 @@ def no_extras(tmp_path, monkeypatch):
 def test_only_the_modules_behind_an_extra_need_it():
     program = """
 import importlib, pkgutil
-for package in ("extractors", "monitor", "pared", "pared_cli", "proxy_addons"):
+for package in ("extractors", "monitor", "pared", "pared_cli", "pared_i18n", "proxy_addons"):
     for module in pkgutil.walk_packages(importlib.import_module(package).__path__, package + "."):
         try:
             if not module.name.endswith("__main__"):
@@ -30,7 +30,10 @@ for package in ("extractors", "monitor", "pared", "pared_cli", "proxy_addons"):
             print(module.name)
 """
     failed = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert [name for name in failed if ".views.slides." not in name] == ["pared.storage.redis_backend"]
+    assert [name for name in failed if ".views.slides." not in name] == [
+        "extractors.views.pdf.reading",
+        "pared.storage.redis_backend",
+    ]
 
 
 def test_the_proxy_and_portal_work_and_fall_back(tmp_path, origin):

@@ -5,6 +5,7 @@ import re
 from turbohtml import Element, Namespace, Text
 from turbohtml.clean import minify_css_inline
 
+from extractors.css.compact import merge_styles
 from extractors.css.selectors import NAME
 from extractors.css.syntax import unescape
 from extractors.dom.page import Page
@@ -16,15 +17,15 @@ STANDARD_ATTRIBUTES = frozenset("""
     abbr accept accept-charset accesskey action align alink allow allowfullscreen alt as autocapitalize
     autocomplete autofocus autoplay background behavior bgcolor border capture cellpadding cellspacing
     charset checked cite class clear closedby color cols colspan command commandfor content contenteditable
-    controls coords crossorigin data data-p datetime default dir direction dirname disabled download enctype
-    enterkeyhint face fetchpriority for form formaction formenctype formmethod formnovalidate formtarget
-    frame frameborder headers height hidden high href hreflang hspace http-equiv id inert inputmode
-    integrity ismap kind label lang leftmargin link list loading loop low marginheight marginwidth max
-    maxlength media method min minlength multiple muted name noresize noshade novalidate nowrap open optimum
-    pattern placeholder playsinline popover popovertarget popovertargetaction poster preload readonly
-    referrerpolicy rel required reversed role rows rowspan rules sandbox scope scrolling selected
-    shadowrootmode shape size sizes slot span src srcdoc srclang srcset start step style summary tabindex
-    target text title topmargin translate type usemap valign value vlink vspace width wrap
+    controls coords crossorigin data data-dead data-p datetime default dir direction dirname disabled
+    download enctype enterkeyhint face fetchpriority for form formaction formenctype formmethod
+    formnovalidate formtarget frame frameborder headers height hidden high href hreflang hspace http-equiv id
+    inert inputmode integrity ismap kind label lang leftmargin link list loading loop low marginheight
+    marginwidth max maxlength media method min minlength multiple muted name noresize noshade novalidate
+    nowrap open optimum pattern placeholder playsinline popover popovertarget popovertargetaction poster
+    preload readonly referrerpolicy rel required reversed role rows rowspan rules sandbox scope scrolling
+    selected shadowrootmode shape size sizes slot span src srcdoc srclang srcset start step style summary
+    tabindex target text title topmargin translate type usemap valign value vlink vspace width wrap
 """.split())  # noqa: SIM905
 # fmt: on
 ARIA_FOR_SCRIPTS = frozenset({"aria-controls", "aria-expanded", "aria-haspopup", "aria-owns", "aria-live"})
@@ -54,6 +55,8 @@ def remove_unused_markup(page: Page) -> None:
         _remove_unused_attributes(page, css)
     if page.body.select_one("a[data-p]"):
         page.head.append(Element("style", None, [Text(PICTURE_LINKS)]))
+    if has_all_css:
+        merge_styles(page)
 
 
 def _remove_unused_attributes(page: Page, css: str) -> None:

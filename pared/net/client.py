@@ -12,6 +12,7 @@ import httpx
 
 from pared.net.route import Route, host_and_port
 from pared.net.transport import Meter, Transport, UnknownIssuerError
+from pared.validation import without_codes
 
 if TYPE_CHECKING:
     from cryptography import x509
@@ -21,6 +22,7 @@ LARGEST = 20_000_000
 FETCH_ERRORS = (httpx.HTTPError, httpx.InvalidURL, OSError)
 """All that a failed fetch raises. `RefusedError`, `TooLargeError` and `TimeoutError` are `OSError`s."""
 
+NO_NAME_SERVER = "no name server answers"
 NEEDS_BROWSER = "only the browser itself can complete its handshake"
 _WITHOUT_A_CERTIFICATE = ("TLSV13_ALERT_CERTIFICATE_REQUIRED", "SSLV3_ALERT_HANDSHAKE_FAILURE")
 _NOT_TLS = ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE", "PACKET_LENGTH_TOO_LONG")
@@ -44,7 +46,7 @@ class LinkRefusedError(OSError):
 def describe_failure(error: BaseException | None) -> str:
     """In the words that `notice_for` knows. They can cross a link, which an exception cannot."""
     if isinstance(error, socket.gaierror):
-        return "no such host"
+        return f"no such host, or {NO_NAME_SERVER}" if error.errno == socket.EAI_AGAIN else "no such host"
     if isinstance(error, TimeoutError | httpx.TimeoutException):
         return "timed out"
     if isinstance(error, ssl.SSLError):
@@ -54,7 +56,11 @@ def describe_failure(error: BaseException | None) -> str:
             return NEEDS_BROWSER
         if getattr(error, "reason", "") in _NOT_TLS:
             return "it does not speak TLS"
-    return " ".join(str(error).split()) or "it broke off"
+    if isinstance(error, ConnectionRefusedError) or isinstance(
+        error and error.__cause__, ConnectionRefusedError
+    ):
+        return "it refused the connection"
+    return " ".join(without_codes(str(error)).split()) or "it broke off"
 
 
 @dataclass(frozen=True, slots=True)

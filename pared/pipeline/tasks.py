@@ -48,6 +48,7 @@ class PageJob:
     unimposed: Settings | None = None
     rendered: bool = False
     """Whether it is the page that a shell's scripts built at the proxy."""
+    has_cookies: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,9 @@ def rewrite_page(
         plain = decode(body.data, body.coding)
         if _is_binary(plain) and not (body.charset or "").startswith("utf-16"):
             return Result()
-        document = Document(plain, job.url, body.media_type or HTML, body.charset, job.policies, job.rendered)
+        document = Document(
+            plain, job.url, body.media_type or HTML, body.charset, job.policies, job.rendered, job.has_cookies
+        )
         paused = _Paused(plain, fetched, rewrite(document, job.settings, fetched, job.ads, job.unimposed))
     vars(paused.fetched).update(vars(fetched), lists_files=coding == DECODED)
     try:
@@ -114,7 +117,6 @@ def rewrite_legacy_picture(
 
 
 def rewrite_font(body: Body, used: frozenset[int] | None, coding: str, effort: Effort) -> Result:
-    """A text face gives an empty body."""
     from extractors.media.fonts import reduce_font
 
     plain = decode(body.data, body.coding)
@@ -127,6 +129,10 @@ def rewrite_font(body: Body, used: frozenset[int] | None, coding: str, effort: E
 
 def recode(body: Body, coding: str, effort: Effort) -> Result:
     return _recoded(body, decode(body.data, body.coding), coding, effort)
+
+
+def recode_best(body: Body) -> Result:
+    return replace(recode(body, "br", Effort.BEST), effort=Effort.BEST)
 
 
 def files_in(file: Preload, content: bytes, page: Preloads) -> tuple[Preload, ...]:

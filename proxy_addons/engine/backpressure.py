@@ -9,6 +9,7 @@ from mitmproxy.proxy.layers.http import _http1, _http2
 from proxy_addons.engine.client import ClientConnection
 
 LIMIT = 1_000_000
+UNJUDGED = 100_000
 WINDOW = 2_000_000
 LONGEST_HEAD = 300_000
 POLL = 0.01
@@ -20,8 +21,10 @@ def is_congested(client: ClientConnection, source: Connection) -> bool:
         return False
     http = client.http_layers[-1]
     if source is not client:
+        if any(recording.is_behind for recording in client.recordings):
+            return True
         speaker = _speaker(client, source)
-        return isinstance(speaker, core.Http1Client) and _owed_to_client(client, speaker.stream_id) > LIMIT
+        return isinstance(speaker, core.Http1Client) and _is_stalled(client, speaker.stream_id)
     waiting = (event for stream in http.streams.values() for event in stream._paused_event_queue)
     unsent = sum(len(event.data) for event in waiting if isinstance(event, core.RequestData))
     for speaker in (_speaker(client, each) for each in http.connections):
@@ -50,6 +53,14 @@ def _speaker(client: ClientConnection, connection: Connection) -> layer.Layer | 
     """The HTTP/1 or HTTP/2 layer that reads a connection, under any TLS and parent proxy."""
     top = client.http_layers[-1].connections.get(connection) if client.http_layers else None
     return top.context.layers[-1] if top else None
+
+
+def _is_stalled(client: ClientConnection, stream_id: int | None) -> bool:
+    """Whether much of a response waits for its client, or for an addon that still judges its head."""
+    stream = client.http_layers[-1].streams.get(stream_id or 0) if client.http_layers else None
+    paused = stream._paused_event_queue if stream else ()
+    waiting = sum(len(event.data) for event in paused if isinstance(event, core.ResponseData))
+    return waiting > UNJUDGED or _owed_to_client(client, stream_id) > LIMIT
 
 
 def _owed_to_client(client: ClientConnection, stream_id: int | None) -> int:
@@ -97,7 +108,7 @@ class _WindowedClient(_http2.Http2Client):
 
     def _is_stalled(self, stream_id: int) -> bool:
         assert isinstance(self.context.client, ClientConnection)
-        return _owed_to_client(self.context.client, self.their_stream_id.get(stream_id)) > LIMIT
+        return _is_stalled(self.context.client, self.their_stream_id.get(stream_id))
 
 
 def install() -> None:

@@ -55,6 +55,14 @@ class BodyReleasedHook(commands.StartHook):
 
 
 @dataclass
+class OriginAnsweredHook(commands.StartHook):
+    """The origin's head has come, or `flow.error` says why not. The cache may answer in its place."""
+
+    name = "origin_answered"
+    flow: Flow
+
+
+@dataclass
 class BodyPiece:
     flow: Flow
     size: int
@@ -70,7 +78,7 @@ class BodyPieceHook(commands.StartHook):
 
 @dataclass
 class Piece:
-    """A piece of a body that crosses a pair's link."""
+    """A piece of a body that crosses a pair's link, or comes from the cache."""
 
     flow: Flow
     data: bytes = b""
@@ -130,7 +138,7 @@ class Stream(core.HttpStream):
         if (
             isinstance(event, core.RequestProtocolError)
             and hasattr(self, "flow")
-            and self.flow.delivery.linked
+            and (self.flow.delivery.linked or self.flow.delivery.streams_from_link)
         ):
             self.flow.is_abandoned = True
             yield FlowAbandonedHook(self.flow)
@@ -143,6 +151,8 @@ class Stream(core.HttpStream):
         else:
             if isinstance(event, UnconfirmedEnd):
                 self.flow.delivery.may_be_cut = True
+            elif isinstance(event, core.ResponseData) and (record := self.flow.delivery.record):
+                record(event.data)
             yield from super()._handle_event(event)
 
     def check_body_size(self, request: bool) -> layer.CommandGenerator[bool]:
@@ -170,7 +180,7 @@ class Stream(core.HttpStream):
         """It goes to the link, or nowhere if pared has answered."""
         if not isinstance(event, core.RequestData):
             yield from self.state_consume_request_body(event)
-        elif event.data and not self.flow.response:
+        elif event.data and not self.flow.response and not (yield from self._is_upload_stopped(event.data)):
             yield UploadPieceHook(Piece(self.flow, event.data))
 
     def make_server_connection(self) -> layer.CommandGenerator[bool]:
@@ -204,7 +214,24 @@ class Stream(core.HttpStream):
             theirs.timestamp_start,
             None,
         )
-        yield from super().state_wait_for_response_headers(event)
+        self.flow.response = event.response
+        if not (yield from self._answer_from_cache(hang_up=not event.end_stream)):
+            yield from super().state_wait_for_response_headers(event)
+
+    def _answer_from_cache(self, *, hang_up: bool) -> layer.CommandGenerator[bool]:
+        """Whether the cache has answered in place of the origin, or of the notice of its failure."""
+        if not self.flow.delivery.is_cached:
+            return False
+        theirs = self.flow.response
+        yield OriginAnsweredHook(self.flow)
+        if self.flow.response is theirs:
+            return False
+        if hang_up:
+            yield from self._hang_up()
+        yield core.HttpResponseHeadersHook(self.flow)
+        if not (yield from self.check_killed(True)):
+            yield from self.send_response()
+        return True
 
     def start_response_stream(self) -> Commands:
         if self.flow.delivery.answered:
@@ -221,17 +248,23 @@ class Stream(core.HttpStream):
             self.flow.client.unframed = True
         yield from super().start_response_stream()
 
+    def state_stream_request_body(self, event: events.Event) -> Commands:
+        if not (isinstance(event, core.RequestData) and (yield from self._is_upload_stopped(event.data))):
+            yield from super().state_stream_request_body(event)
+
     def state_stream_response_body(self, event: events.Event) -> Commands:
         if isinstance(event, core.ResponseData):
             self.flow.delivery.sent += len(event.data)
             self.flow.delivery.original += len(event.data)
+            if (yield from self._is_stopped(self.flow.delivery.sent)):
+                return
         elif isinstance(event, core.ResponseEndOfMessage):
             self.flow.client.unframed = False
         yield from super().state_stream_response_body(event)
 
     def send_response(self, already_streamed: bool = False) -> Commands:
         if self.flow.delivery.streams_from_link and not (already_streamed or self.flow.delivery.answered):
-            yield from self._stream_from_link()
+            yield from self._stream_from_addon()
             return
         for command in super().send_response(already_streamed):
             event = command.event if isinstance(command, core.SendHttp) else None
@@ -279,8 +312,13 @@ class Stream(core.HttpStream):
     def handle_protocol_error(
         self, event: core.RequestProtocolError | core.ResponseProtocolError
     ) -> Commands:
-        if self.flow.delivery.linked and isinstance(event, core.RequestProtocolError):
+        if self.flow.is_abandoned and isinstance(event, core.RequestProtocolError):
             self.client_state = self.state_errored  # There is no origin's connection to tell.
+        if (
+            isinstance(event, core.RequestProtocolError)
+            and self.server_state == self.state_stream_response_body
+        ):
+            self._note_cut_off()
         if self._ended and isinstance(event, core.ResponseProtocolError):
             return  # A broken answer is followed by the end of its connection.
         unanswered = self.server_state in (
@@ -393,7 +431,7 @@ class Stream(core.HttpStream):
             return
         yield from self._watch_later()
 
-    def _stream_from_link(self) -> Commands:
+    def _stream_from_addon(self) -> Commands:
         yield from self.start_response_stream()
         while True:
             piece = Piece(self.flow, backlog=partial(self.flow.client.backlog, self.stream_id))
@@ -411,6 +449,26 @@ class Stream(core.HttpStream):
                 return
             if piece.data:
                 yield from self.state_stream_response_body(core.ResponseData(self.stream_id, piece.data))
+                if self._ended:
+                    return
+
+    def _is_upload_stopped(self, data: bytes) -> layer.CommandGenerator[bool]:
+        self.flow.delivery.uploaded += len(data)
+        return (yield from self._is_stopped(self.flow.delivery.uploaded))
+
+    def _is_stopped(self, size: int) -> layer.CommandGenerator[bool]:
+        """Breaks both sides off if a body may not go on. The client sees that it is not whole."""
+        may_go_on = self.flow.delivery.may_go_on
+        if may_go_on is None or may_go_on(size):
+            return False
+        if self.context.server.connected and not self.flow.delivery.linked:
+            self._note_cut_off()
+            yield from self._hang_up()
+        error = core.ResponseProtocolError(self.stream_id, "no data is left", core.ErrorCode.CANCEL)
+        yield from super().handle_protocol_error(error)
+        self.client_state = self.server_state = self.state_errored
+        yield from self._end()
+        return True
 
     def _let_go(self) -> Commands:
         held = bytes(self.response_body_buf)
@@ -418,6 +476,11 @@ class Stream(core.HttpStream):
         yield from self.start_response_stream()
         yield from self.state_stream_response_body(core.ResponseData(self.stream_id, held))
         yield BodyReleasedHook(self.flow)
+
+    def _note_cut_off(self) -> None:
+        """HTTP/2 gives up one stream, and its connection goes on counting what arrives."""
+        if self.context.server.alpn != b"h2":
+            self.flow.client.cut_off |= {self.context.server.id}
 
     def _hang_up(self) -> Commands:
         cancel = core.RequestProtocolError(self.stream_id, "not wanted", core.ErrorCode.CANCEL)
@@ -427,7 +490,8 @@ class Stream(core.HttpStream):
         self.flow.error = flow.Error(failure)
         self.flow.notify(notice_for(failure), f"{self.flow.request.host}: {failure}")
         self.response_body_buf.clear()
-        yield from self.send_response()
+        if not (yield from self._answer_from_cache(hang_up=False)):
+            yield from self.send_response()
 
     def _end(self) -> Commands:
         if not self._ended:
