@@ -15,8 +15,8 @@ from itertools import count
 
 from pared.services.ajax.equivalence import News
 from pared.services.ajax.graph import State
-from pared.services.ajax.request_filter import ACTS
 from pared.services.ajax.snapshot import Control, common_ancestor
+from pared.services.scraping.acting_addresses import ACTS
 
 RUN = 25
 """Repeats of one control, such as Next, that count as one level of the breadth-first order."""

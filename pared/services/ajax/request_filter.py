@@ -15,11 +15,9 @@ from pared.services.ajax.login import Login
 from pared.services.ajax.parameters import CrawlParameters
 from pared.services.jobs.job import Question
 from pared.services.jobs.polite_client import PASSING, TRIES, FetchError
+from pared.services.scraping.acting_addresses import ACTING
 
 CACHE_BYTES = 100_000_000
-ACTS = r"(log|sign)[-_ ]?(out|off)|delete|destroy|remove|unsubscribe|purge|revoke|deactivate"
-"""Words for what some sites do on a mere GET."""
-_ACTING = re.compile(rf"[/=?&_-]({ACTS})(?-i:[A-Z]\w*|[-_]\w+)?(\.(php|aspx?|jsp|do|cgi))?($|[/?&=])", re.I)
 _BUSTER = re.compile(r"(?<=[?&])(_|t|ts|r|rand|rnd|random|nocache|cb|timestamp)=(1\d{12}|0\.\d{6,})(&|$)")
 _PARTS = ("script", "stylesheet")
 _NAMED = 200
@@ -98,7 +96,7 @@ class RequestFilter:
             reads = request.method == "POST" and (self.logging_in or parts.path in self._order.posts)
             return "" if reads else "unsafe"
         is_start = request.url == self._order.url.partition("#")[0]
-        return "unsafe" if not is_start and _ACTING.search(unquote(f"{parts.path}?{parts.query}")) else ""
+        return "unsafe" if not is_start and ACTING.search(unquote(f"{parts.path}?{parts.query}")) else ""
 
     def _block(self, request: Request, why: str) -> None:
         address = request.url.partition("?")[0][:120]

@@ -21,13 +21,15 @@ def action_of(step: Step) -> str:
 def turning_of(thread: Thread) -> str:
     ways = [f"“{control.text}”" for control in thread.controls]
     ways += [f"{name or 'the path'} {step:+}" for name, step in thread.variables.items()]
-    return f"Further pages by {' or '.join(ways)}"
+    return f"Further pages by {' or '.join(ways) or 'their links'}"
 
 
 def outline(plan: Plan) -> Iterator[str]:
     for path, step in plan.walk():
         indent = "  " * (len(path) - 1)
         yield indent + action_of(step) + ("" if step.then else " (results)")
+        if step.wrapper:
+            yield f"{indent}  Reads {', '.join(step.wrapper.columns)}"
         if step.thread:
             yield f"{indent}  {turning_of(step.thread)}"
     for nickname, parameter in plan.parameters.items():

@@ -42,9 +42,15 @@ At = Annotated[int, Form(ge=0, lt=2**31)]
 
 @router.post("", dependencies=CHANGES)
 async def begin(
-    proxy: RunningProxy, owner: Owner, caller: CurrentCaller, url: Text = "", repair: Text = ""
+    proxy: RunningProxy,
+    owner: Owner,
+    caller: CurrentCaller,
+    url: Text = "",
+    repair: Text = "",
+    crawl: Text = "",
 ) -> Response:
-    teaching = TeachingSession(proxy, caller.user, Lesson(name=repair))
+    """`crawl` names a job whose columns are to be corrected."""
+    teaching = TeachingSession(proxy, caller.user, Lesson(name=repair, crawl=crawl))
     with explained():
         step = Step(open=url)
         if repair:
@@ -52,10 +58,12 @@ async def begin(
                 read_wrapper(await text_of("wrapper", repair, proxy, owner))
             )
     number = await teaching.go(forms.Request("GET", step.open or ""), step=step)
+    if crawl:
+        await teaching.suggest_columns(number)
     key = await proxy.database.run(
         lesson_store.create, owner, teaching.visit(number).title, teaching.state(), teaching.added
     )
-    return RedirectResponse(f"/teach/{key}/{number}{'/table' if repair else ''}", 303)
+    return RedirectResponse(f"/teach/{key}/{number}{'/table' if repair or crawl else ''}", 303)
 
 
 @router.get("/{key}")
@@ -82,6 +90,7 @@ async def open_another(
 @router.get("/{key}/{number}")
 async def overview(request: Request, teaching: OpenLesson, number: int, owner: Owner) -> Response:
     lesson = teaching.lesson
+    teaching.table(number)
     site = host_of(lesson.visits[min(lesson.visits)].url).removeprefix("www.")
     return render(
         request,

@@ -16,7 +16,8 @@ from pared.services.fetch_plans.controls import learn_control, ways_of
 from pared.services.fetch_plans.link_groups import learn_collection, links_among, suggest_groups, title_of
 from pared.services.fetch_plans.model import Step, Thread
 from pared.services.fetch_plans.pagination import learn_thread
-from pared.services.fetch_plans.table import Tap
+from pared.services.fetch_plans.suggested_table import suggested_table
+from pared.services.fetch_plans.table import Table, Tap
 from pared.services.fetch_plans.tappable_page import tap_at, values_copy, ways_copy
 from pared.services.scraping.forms import Form, Request, find_forms
 from pared.services.scraping.pagination import find_next
@@ -121,10 +122,14 @@ def tap(raw: RawPage, at: int, is_first: bool) -> tuple[Tap | None, bool]:
     """What was tapped and, for a table's first value, whether it lies in a list of records."""
     page = raw.parse()
     tapped = tap_at(page, at)
-    if tapped is None or not is_first:
+    if tapped is None or tapped.is_lone or not is_first:
         return tapped, False
     records = find_records(page).records
     return tapped, len(records) > 2 and any(tapped.text in record.text for record in records)
+
+
+def suggest(raw: RawPage, number: int) -> Table | None:
+    return suggested_table(raw.parse(), number)
 
 
 def learn(examples: list[tuple[RawPage, Any, str]], repair: Wrapper | None) -> Wrapper | WrapperError:

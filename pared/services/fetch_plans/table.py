@@ -33,11 +33,17 @@ class Tap(BaseModel):
     picture: str = ""
     name: str = ""
     """What the page seems to call it."""
+    is_lone: bool = False
+    """Whether it has a label that stands nowhere else on the page, as a fact about one record has."""
 
 
 class Row(BaseModel):
     taps: dict[int, list[Tap]] = {}
     rows: dict[int, list["Row"]] = {}
+
+    @property
+    def has_taps(self) -> bool:
+        return any(self.taps.values()) or any(inner.has_taps for rows in self.rows.values() for inner in rows)
 
 
 class Column(BaseModel):
@@ -102,6 +108,10 @@ class Table(BaseModel):
         table.root = column(wrapper.shape)
         table.cursor = (0, table.root.columns[0].id)
         return table
+
+    def pages(self) -> list[int]:
+        """Those on which something has been tapped."""
+        return [page for page, rows in self.examples.items() if any(row.has_taps for row in rows)]
 
     def turn_to(self, page: int) -> None:
         """On another page, the cursor starts at the first cell."""

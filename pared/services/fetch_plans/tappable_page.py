@@ -86,7 +86,15 @@ def tap_at(page: Page, number: int) -> Tap | None:
         return Tap(link=address, picture=page.absolute(source) if source else "", name="picture")
     texts = list(dict.fromkeys(source_text([each]) for each in (node, *around[:5])))
     wider = [text for text in texts[1:] if len(text) < _WIDEST]
-    return Tap(text=texts[0], wider=wider, link=address, name=_name(node, page))
+    return Tap(text=texts[0], wider=wider, link=address, name=_name(node, page), is_lone=_is_lone(node, page))
+
+
+def _is_lone(text: Text, page: Page) -> bool:
+    """A list of terms that are links, such as the results of a search, is a list of records all the same."""
+    label = text_before((text,))
+    if label is None or not is_caption(label) or lineage(label)[0].closest("a, td"):
+        return False
+    return sum(each == label.data.strip() for each in page.body.stripped_strings) == 1
 
 
 def _name(text: Text, page: Page) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Path, Response
 from fastapi.responses import RedirectResponse
 
+from extractors.wrappers import WrapperError
 from monitor.policy import Side
 from pared.net.client import FETCH_ERRORS, fetch, open_client
 from pared.portal.components import Components
@@ -16,6 +17,7 @@ from pared.services.fetch_plans.lesson import Lesson, LessonPage
 from pared.services.fetch_plans.lesson_store import StoredLesson
 from pared.services.fetch_plans.lesson_tasks import RawPage
 from pared.services.fetch_plans.pagination import numbers_in
+from pared.services.fetch_plans.table import Table
 from pared.services.jobs.job import dump_cookies, load_cookies
 from pared.services.jobs.polite_client import ACCEPT
 from pared.services.scraping.forms import Request
@@ -50,6 +52,34 @@ class TeachingSession:
     async def read[*A, T](self, task: Callable[[RawPage, *A], T], number: int, *arguments: *A) -> T:
         """Run one of `lesson_tasks` on a page of the lesson."""
         return await in_worker(self.proxy, self.user, task, await self.page(number), *arguments)
+
+    def table(self, number: int) -> Table:
+        """The example table for this page, which is from now on the lesson's `table`."""
+        self.visit(number)
+        return self.lesson.focus(number)
+
+    async def learn(self) -> None:
+        """Learn the wrapper from the table as it now is."""
+        lesson, table = self.lesson, self.lesson.table
+        examples = [
+            (await self.page(each), table.root.values(table.examples[each]), f"“{self.visit(each).title}”")
+            for each in table.pages()
+        ]
+        learned = (
+            await in_worker(self.proxy, self.user, lesson_tasks.learn, examples, table.old)
+            if examples
+            else None
+        )
+        lesson.wrapper, lesson.fault = (
+            (None, f"{learned}.") if isinstance(learned, WrapperError) else (learned, "")
+        )
+
+    async def suggest_columns(self, number: int) -> bool:
+        """Fill the table with the columns that a crawl would give. Returns whether the page has any."""
+        if table := await self.read(lesson_tasks.suggest, number, number):
+            self.lesson.table = table
+            await self.learn()
+        return table is not None
 
     async def go(self, request: Request, **how: Any) -> int:
         """Fetch a page and add it as a visit. `how` are the visit's further fields."""

@@ -2,21 +2,22 @@
 
 import re
 from typing import Annotated, Literal
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Form, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 
-from extractors.wrappers import WrapperError
-from pared.portal.web import CHANGES, Owner, in_worker, render
+from pared.portal.web import CHANGES, Owner, render
 from pared.services.fetch_plans import lesson_tasks
 from pared.services.fetch_plans.lesson_pages import At
-from pared.services.fetch_plans.table import Cursor, Kind, Row
+from pared.services.fetch_plans.table import Cursor, Kind, Row, Table
 from pared.services.fetch_plans.teaching_session import OpenLesson, TeachingSession
 from pared.services.wrappers.saving import NAME, explained, keep, redirect_to_file, taken_names
 
 router = APIRouter(prefix="/teach/{key}", include_in_schema=False)
 
-_SHOWN = 5
+_SHOWN, _LIST = 5, 3
 Where = Annotated[str, Form(pattern=r"^\d{1,4}(-\d{1,4}){0,12}$")]
 
 
@@ -26,11 +27,15 @@ def _cursor(where: str) -> Cursor:
 
 @router.get("/{number}/table")
 async def show_table(
-    request: Request, teaching: OpenLesson, number: int, at: int = 0, every: bool = False
+    request: Request,
+    teaching: OpenLesson,
+    number: int,
+    at: int = 0,
+    every: bool = False,
+    astray: bool = False,
 ) -> Response:
     lesson = teaching.lesson
-    teaching.visit(number)
-    lesson.table.turn_to(number)
+    teaching.table(number)
     fault, count, result = lesson.fault, 0, ""
     if lesson.wrapper:
         if found := await teaching.read(
@@ -53,47 +58,69 @@ async def show_table(
         blank=Row(),
         fault=fault,
         count=count,
+        astray=astray,
         cut=count > _SHOWN and not every,
         result=Markup(result),
     )
 
 
-async def _learned(teaching: TeachingSession, number: int, at: int = 0) -> Response:
-    """Learn from the table as it now is, and show it."""
-    lesson, table = teaching.lesson, teaching.lesson.table
-    examples = [
-        (await teaching.page(each), table.root.values(rows), f"“{teaching.visit(each).title}”")
-        for each, rows in table.examples.items()
-        if any(map(_has_taps, rows))
-    ]
-    learned = (
-        await in_worker(teaching.proxy, teaching.user, lesson_tasks.learn, examples, table.old)
-        if examples
-        else None
-    )
-    lesson.wrapper, lesson.fault = (
-        (None, f"{learned}.") if isinstance(learned, WrapperError) else (learned, "")
-    )
-    return await teaching.save(f"{number}/table" + (f"?at={at}" if at else ""))
-
-
-def _has_taps(row: Row) -> bool:
-    return any(row.taps.values()) or any(_has_taps(inner) for rows in row.rows.values() for inner in rows)
-
-
 @router.post("/{number}/tap", dependencies=CHANGES)
 async def tap(teaching: OpenLesson, number: int, at: At) -> Response:
-    table = teaching.lesson.table
+    """A tap that would merge a list's records into one is taken back, and the user may insist on it."""
+    lesson, table = teaching.lesson, _edited_table(teaching, number)
     is_first = not table.root.columns and not table.decided
     tapped, is_in_list = await teaching.read(lesson_tasks.tap, number, at, is_first)
     if tapped is None:
         raise HTTPException(422, "The page has no such text.")
     if is_first:
         table.root.many = is_in_list
-    table.turn_to(number)
+    before, wrapper = await _count(teaching, number), lesson.wrapper
     with explained():
         table.put(number, tapped)
+    await teaching.learn()
+    if before >= _LIST and lesson.undo and 2 * await _count(teaching, number) <= before:
+        lesson.table, lesson.undo, lesson.wrapper, lesson.fault = lesson.undo, table, wrapper, ""
+        return await teaching.save(f"{number}/table?at={at}&astray=1")
+    return await _shown(teaching, number, at)
+
+
+@router.post("/{number}/undo", dependencies=CHANGES)
+async def undo(teaching: OpenLesson, number: int, at: At = 0) -> Response:
+    """Undoing once more does it again."""
+    lesson, table = teaching.lesson, teaching.table(number)
+    if lesson.undo:
+        lesson.table, lesson.undo = lesson.undo, table
     return await _learned(teaching, number, at)
+
+
+@router.post("/{number}/suggest", dependencies=CHANGES)
+async def suggest(teaching: OpenLesson, number: int) -> Response:
+    _edited_table(teaching, number)
+    if not await teaching.suggest_columns(number):
+        raise HTTPException(422, "pared finds no list with columns on this page. Tap the values yourself.")
+    return await _shown(teaching, number, 0)
+
+
+def _edited_table(teaching: TeachingSession, number: int) -> Table:
+    """The page's table, of which a copy is kept for undoing the change that follows."""
+    table = teaching.table(number)
+    teaching.lesson.undo = table.model_copy(deep=True)
+    return table
+
+
+async def _count(teaching: TeachingSession, number: int) -> int:
+    wrapper = teaching.lesson.wrapper
+    found = await teaching.read(lesson_tasks.preview, number, wrapper, 0) if wrapper else None
+    return found[0] if found else 0
+
+
+async def _learned(teaching: TeachingSession, number: int, at: int = 0) -> Response:
+    await teaching.learn()
+    return await _shown(teaching, number, at)
+
+
+async def _shown(teaching: TeachingSession, number: int, at: int) -> Response:
+    return await teaching.save(f"{number}/table" + (f"?at={at}" if at else ""))
 
 
 @router.post("/{number}/table/{action}", dependencies=CHANGES)
@@ -104,9 +131,7 @@ async def arrange(
     where: Where = "0",
     at: At = 0,
 ) -> Response:
-    table, cursor = teaching.lesson.table, _cursor(where)
-    teaching.visit(number)
-    table.turn_to(number)
+    table, cursor = _edited_table(teaching, number), _cursor(where)
     with explained():
         _, row, column = table.reach(number, cursor)
         if action == "nest":
@@ -133,9 +158,7 @@ async def edit_column(
     action: Annotated[Literal["save", "wider", "drop"], Form()] = "save",
     at: At = 0,
 ) -> Response:
-    table = teaching.lesson.table
-    teaching.visit(number)
-    table.turn_to(number)
+    table = _edited_table(teaching, number)
     with explained():
         column = table.column(column_id)
         taps = table.reach(number, _cursor(where))[1].taps.get(column.id, [])
@@ -173,13 +196,18 @@ async def save(
         raise HTTPException(
             409, f"You have something named “{name}” already. Choose another name, or delete that."
         )
-    if lesson.fault:
-        raise HTTPException(422, f"The table has taught no wrapper. {lesson.fault}")
-    if not lesson.table.old:
+    if fault := next((each.fault for each in lesson.picks().values() if each.fault), ""):
+        raise HTTPException(422, f"The table has taught no wrapper. {fault}")
+    wrapper = lesson.final_wrapper()
+    if lesson.crawl and wrapper is None:
+        raise HTTPException(422, "Pick some data first.")
+    if not (lesson.table.old or lesson.crawl):
         with explained():
             await keep(lesson.plan(), name, proxy, owner, teaching.user)
-    if lesson.wrapper:
-        await keep(lesson.wrapper, name, proxy, owner, teaching.user)
+    if wrapper:
+        await keep(wrapper, name, proxy, owner, teaching.user)
     lesson.name = name
     await teaching.save("")
-    return redirect_to_file("wrapper" if lesson.table.old or (lesson.wrapper and not run) else "plan", name)
+    if lesson.crawl:
+        return RedirectResponse(f"/crawl?{urlencode({'like': lesson.crawl, 'wrapper': name})}", 303)
+    return redirect_to_file("wrapper" if lesson.table.old or (wrapper and not run) else "plan", name)

@@ -16,6 +16,7 @@ from pared.services.scraping.forms import Form, Request, best_form, find_forms
 from pared.services.scraping.pagination import find_next
 from pared.services.scraping.records import Listing, Record, Shape, find_records
 from pared.services.scraping.records.boilerplate import SEPARATORS
+from pared.services.scraping.records.pieces import Piece, pieces_of
 from pared.services.scraping.records.wrapped import wrapped_rows
 from pared.services.scraping.responses import OUTAGE, is_outage, is_readable, parsed
 
@@ -75,6 +76,8 @@ class Answer:
     reply: Reply
     message: str = ""
     records: list[tuple[Record, Row]] = field(default_factory=list)
+    pieces: list[list[Piece]] = field(default_factory=list)
+    """What each record is made of, unless it has its columns already."""
     loose: bool = False
     """Whether the records are only text between separator tags."""
     total: int | None = None
@@ -124,8 +127,18 @@ def read_answer(
         return Answer(Reply.NOTHING, complaint or " ".join(news)[:200], forms=forms, empty=empty)
     following = find_next(page, sent)
     rows = _wrapped(wrapper, page, listing) if wrapper else [(record, record.row()) for record in records]
+    is_raw = not wrapper and len(listing.items) == len(records) and not any(each.fields for each in records)
+    pieces = [pieces_of(item, page) for item in listing.items] if is_raw else []
     return Answer(
-        Reply.RECORDS, "", rows, not listing.structured, listing.total, listing.shape, following, forms
+        Reply.RECORDS,
+        "",
+        rows,
+        pieces,
+        not listing.structured,
+        listing.total,
+        listing.shape,
+        following,
+        forms,
     )
 
 

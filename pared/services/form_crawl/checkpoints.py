@@ -42,8 +42,14 @@ class Checkpoint(Kept):
     """The names of those values whose fields have been seen, and are no passwords."""
     empty: Empty | None = None
     """How the site is known to answer a query that matches nothing."""
+    notice: set[str] = set()
+    """Texts that look like records, but only say that the query lacks something."""
+    example: str = ""
+    """The address of a page of results."""
+    listed: bool = False
+    """Whether the list is finished, so that only the records' own pages are left."""
     thorough: bool = False
-    """Whether to send even the queries of a large plan that promise nothing new."""
+    """Whether to send even the queries that promise little or nothing new."""
     learnt: Learnt = Field(default_factory=Learnt)
     tokens: dict[str, list[str]] = {}
     """The latest values of hidden fields that guard against forgery."""

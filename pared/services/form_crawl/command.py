@@ -32,10 +32,13 @@ def crawl(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Fix a field. May be repeated.")
     ] = None,
     exhaustive: Annotated[
-        bool, typer.Option("--exhaustive", help="Go on after the sample, unasked.")
+        bool, typer.Option("--exhaustive", help="Go on after the sample and try words, unasked.")
     ] = False,
     confirm: Annotated[
         bool, typer.Option("--confirm", help="Submit --form even if it is no search.")
+    ] = False,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add the labelled fields of each record's own page.")
     ] = False,
     near: Near = False,
     scripts: Annotated[
@@ -64,6 +67,7 @@ def crawl(
     with checked_input(CrawlParameters.model_fields):
         given = {
             "url": url,
+            "details": details,
             "values": parse_assignments(values or []),
             "wrapper": wrapper and read_file(wrapper, read_wrapper),
         }
@@ -95,16 +99,20 @@ def _decide(job: "StoredJob") -> dict[str, Any] | None:
         )
         for field in job.question["fields"]
     }
-    return {"values": values} if any(values.values()) else None
+    if any(values.values()):
+        return {"values": values}
+    otherwise = job.question.get("otherwise")
+    return {} if otherwise and typer.confirm(f"{otherwise}?", err=True) else None
 
 
 def _conclude(job: "StoredJob") -> None:
     from pared.services.jobs.foreground import conclude, tell
 
     question = job.question or {}
-    if question.get("topic") == "exhaustive":
+    if question.get("topic") in ("exhaustive", "probe"):
         conclude(job, may_wait=True)
         tell("There may be more. --exhaustive goes on.")
         return
     names = " or ".join(f"--set {field['name']}=VALUE" for field in question.get("fields", ()))
-    conclude(job, f"Give one with {names}." if names else _ADVICE.get(question.get("topic", ""), ""))
+    probing = " Or --exhaustive tries words from the site." if question.get("otherwise") else ""
+    conclude(job, f"Give one with {names}.{probing}" if names else _ADVICE.get(question.get("topic", ""), ""))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from pared.services.form_crawl import hints
 from pared.services.jobs.job_store import Row
@@ -45,13 +45,13 @@ def strangers(form: Form, values: Mapping[str, Sequence[str]]) -> list[str]:
     return remarks
 
 
-def slips(form: Form, values: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    """Questions about the names and values that are close to one of the form's, but are none of them."""
+def slips(form: Form, values: Mapping[str, Sequence[str]], *, names: bool = False) -> Iterator[str]:
+    """Questions about values, and if asked also `names`, that are close to one of the form's but are none."""
     fields = {field.name: field for field in form.fields}
     for typed, given in values.items():
         [(name, chosen)] = match_values(form, {typed: given}).items()
         if name not in fields:
-            if meant := misspelt(typed, [Option(each.name, each.label) for each in form.fields]):
+            if names and (meant := misspelt(typed, [Option(each.name, each.label) for each in form.fields])):
                 yield f"The form has no field “{typed}”. Did you mean “{meant}”?"
             continue
         for value in chosen:
@@ -63,6 +63,16 @@ def public_names(form: Form, values: Mapping[str, Sequence[str]]) -> set[str]:
     """The given names, as they were typed, of the fields that hold no secret."""
     plain = {each.name for each in form.fields if each.type != "password" and not _SECRET.search(each.name)}
     return {typed for typed in values if match_values(form, {typed: []}).keys() <= plain}
+
+
+def without_secrets(url: str, form: Form | None) -> str:
+    """An address that may be kept with the results: it has no login, and none of the form's passwords."""
+    parts = urlsplit(url)
+    secret = {each.name for each in form.fields if each.type == "password"} if form else set()
+    pairs = [pair for pair in parts.query.split("&") if unquote_plus(pair.partition("=")[0]) not in secret]
+    if "@" not in parts.netloc and not secret:
+        return url
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="&".join(pairs)).geturl()
 
 
 def keyword_box(form: Form, values: Mapping[str, Sequence[str]]) -> Field | None:

@@ -1,23 +1,25 @@
 """A crawl from its first page to its last word: open, sample, judge, ask, then follow the plan."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import NoReturn
 
 from pared.services.form_crawl import filling, report
 from pared.services.form_crawl.checkpoints import PAGES, START, Checkpoint, Start
+from pared.services.form_crawl.details import add_details, own_links
 from pared.services.form_crawl.evidence import Enough, Evidence, Outcome, Reply
 from pared.services.form_crawl.opening import open_page
 from pared.services.form_crawl.parameters import CrawlParameters
 from pared.services.form_crawl.planner import Findings, Planner
+from pared.services.form_crawl.probing import Prober
 from pared.services.form_crawl.querying import FURTHER, RETRY, Querier
 from pared.services.form_crawl.sampling import Verdict, judge, run_sample
 from pared.services.form_crawl.space import RUN_ALL, Query, differences
 from pared.services.jobs.environment import JobError
 from pared.services.jobs.job import Job
 from pared.services.jobs.polite_client import PoliteClient
-from pared.services.scraping.forms import Kind
+from pared.services.scraping.forms import Field, Kind
 
-CONFIRM, VALUES, EXHAUSTIVE = "confirm", "values", "exhaustive"
+CONFIRM, VALUES, EXHAUSTIVE, PROBE = "confirm", "values", "exhaustive", "probe"
 NOTICE = 1000
 """The same answer to every query, with no more text than this, is a notice and not data."""
 
@@ -26,30 +28,50 @@ async def run(job: Job) -> None:
     order = CrawlParameters.model_validate(job.parameters)
     state = await _state(job, order)
     async with PoliteClient(job, order.delay, seconds=order.timeout) as web:
-        if kept := next(job.saved(START), None):
-            start = Start.model_validate_json(kept["start"])
-        else:
-            job.progress("Reading the form.")
-            start = await open_page(job, web, order)
-            await job.save(
-                state.model_dump(mode="json"), shelves={START: [{"start": start.model_dump_json()}]}
-            )
-        job.report = {"form": start.form and start.form.index}
-        querier = Querier(job, web, order, state, start)
-        if kept and job.lost_cookies:
-            await querier.renew_session()
-        await Crawl(job, order, querier).run(start.unscripted)
+        missing, unproven = (
+            ([], job.report.pop("missing", [])) if state.listed else await _list(job, web, order, state)
+        )
+        if order.details:
+            missing += await add_details(job, web)
+    job.report["linked"] = not order.details and 2 * len(own_links(list(job.saved()))) > job.row_count
+    job.progress("" if job.row_count else job.note)
+    if missing or unproven:
+        job.report_missing(missing + unproven)
+    if missing:
+        raise JobError("Records or their fields are missing, or may be.")
+
+
+async def _list(
+    job: Job, web: PoliteClient, order: CrawlParameters, state: Checkpoint
+) -> tuple[list[str], list[str]]:
+    """Fetch the records. Returns the crawl's `missing` and `unproven`."""
+    if kept := next(job.saved(START), None):
+        start = Start.model_validate_json(kept["start"])
+    else:
+        job.progress("Reading the form.")
+        start = await open_page(job, web, order)
+        await job.save(state.model_dump(mode="json"), shelves={START: [{"start": start.model_dump_json()}]})
+    job.report = {"form": start.form and start.form.index}
+    querier = Querier(job, web, order, state, start)
+    if kept and job.lost_cookies:
+        await querier.renew_session()
+    crawl = Crawl(job, order, querier)
+    await crawl.run(start.unscripted)
+    if job.row_count:
+        await querier.results.save(state.model_dump(mode="json"), {}, last=True)
+        job.report["example"] = state.example
+    return crawl.missing, crawl.unproven
 
 
 async def _state(job: Job, order: CrawlParameters) -> Checkpoint:
     """The checkpoint, with the user's answer taken in."""
     if job.checkpoint is None:
-        granted = {EXHAUSTIVE, FURTHER} if order.exhaustive else set()
+        granted = {EXHAUSTIVE, FURTHER, PROBE} if order.exhaustive else set()
         return Checkpoint(values=order.values, granted=granted | ({CONFIRM} if order.confirm else set()))
     state = Checkpoint.model_validate(job.checkpoint)
     if job.resumed:
         state.asked, state.values = "", state.values | order.values
-        state.thorough |= bool(job.report.get("unsent"))
+        state.thorough |= bool(job.report.get("unsent") or job.report.get("left"))
         state.retried.append(sum(1 for _ in job.saved(PAGES)))
         await job.save(state.model_dump(mode="json"))
     if job.answer is None or not state.asked:
@@ -62,7 +84,8 @@ async def _state(job: Job, order: CrawlParameters) -> Checkpoint:
         values = {
             name: values for name, values in (state.values | typed).items() if values or name not in typed
         }
-        state = Checkpoint(granted=state.granted, values=values)
+        probe = set() if any(typed.values()) else {PROBE}
+        state = Checkpoint(granted=state.granted | probe, values=values)
         await job.start_over(state.model_dump(mode="json"))
         return state
     if topic == RETRY:
@@ -81,6 +104,10 @@ class Crawl:
         self._stage, self._granted = querier.first, querier.state.granted
         self._evidence = querier.evidence(self._stage)
         self._lines: list[str] = []
+        self.missing: list[str] = []
+        """What the results lack, and another try may bring."""
+        self.unproven: list[str] = []
+        """Why the results may not be whole, though there is nothing left to try."""
 
     async def run(self, unscripted: bool) -> None:
         job, space, form = self._job, self._stage.space, self._stage.form
@@ -98,7 +125,8 @@ class Crawl:
         await run_sample(self._evidence, sample, lambda *at: job.progress("Sampling.", *at))
         if form and self._querier.deepest is self._stage:
             self._lines += filling.strangers(form, self._stage.values)
-        if await self._drop_notice() or not self._querier.results.lengths:
+        await self._drop_notice()
+        if not any(outcome.records for outcome in self._evidence.outcomes.values()):
             await self._found_nothing()
             return
         verdict = await judge(self._evidence, sample)
@@ -112,6 +140,7 @@ class Crawl:
 
     async def _finish(self, verdict: Verdict) -> None:
         job, querier, outcomes = self._job, self._querier, self._evidence.outcomes
+        findings, unfinished = Findings(), []
         if not verdict.covered or EXHAUSTIVE in self._granted or self._evidence.untested():
             planner = Planner(
                 self._evidence,
@@ -119,25 +148,60 @@ class Crawl:
                 lambda *at: job.progress("Fetching the rest.", *at),
                 thorough=querier.state.thorough,
             )
-            findings = await planner.run()
+            findings, unfinished = await planner.run(), planner.unfinished
+        if (box := self._box()) and await self._get_past_cap(box, unfinished, verdict):
+            findings = replace(findings, cut_off=0, ceiling=None, stated=None, checked=0)
+        if not verdict.covered or EXHAUSTIVE in self._granted:
             job.report |= asdict(findings)
             sent = sum(bool(notes) for notes in querier.journal.pages.values())
             self._lines += report.of_findings(findings, sent, verdict.queries <= RUN_ALL)
-        else:
-            findings = Findings()
-        missing = report.of_gaps(findings)
-        if not (verdict.covered and outcomes[self._stage.space.default].total) and (
-            odd := await querier.odd_empties()
-        ):
-            missing.append(f"{report.counted(odd)} got a page with no records, and no word that none match.")
+        self.missing += report.of_gaps(findings)
+        is_proven = verdict.covered and outcomes[self._stage.space.default].total
+        if not is_proven and (odd := await querier.odd_empties()):
+            self.missing.append(
+                f"{report.counted(odd)} got a page with no records, and no word that none match."
+            )
         errors = [each.message for each in outcomes.values() if each.reply is Reply.ERROR]
         if errors and not findings.failed:
             self._lines.append(f"{report.counted(len(errors))} met an error. The first: {errors[0]}")
-        job.progress("")
-        await job.save(querier.state.model_dump(mode="json"))
-        if missing:
-            job.report_missing(missing)
-            raise JobError("Records are or may be missing.")
+
+    def _box(self) -> Field | None:
+        form, is_first = self._stage.form, self._querier.deepest is self._stage
+        return filling.keyword_box(form, self._stage.values) if form and is_first else None
+
+    async def _get_past_cap(self, box: Field, unfinished: list[Query], verdict: Verdict) -> bool:
+        """Try words where queries may be cut off. Returns whether that settled what the other fields left."""
+        outcomes = self._evidence.outcomes
+        largest = max(unfinished or outcomes, key=lambda query: outcomes[query].read)
+        whole, is_box_alone = outcomes[largest], self._stage.space.size == 1
+        is_round = whole.read % 50 == 0 if whole.total else is_box_alone or whole.read % 10 == 0
+        is_doubtful = is_round and whole.reply is Reply.RECORDS and self._evidence.is_unchecked(largest)
+        if not (unfinished or is_doubtful):
+            return False
+        finds_more = await Prober(self._job, self._querier, box, largest).finds_more()
+        if not finds_more and not (whole.short and finds_more is False):
+            return finds_more is False
+        self._job.report["covered"] = False
+        self._lines[self._lines.index(report.of_verdict(verdict))] = report.of_verdict(
+            replace(verdict, covered=False)
+        )
+        if not self._granted & {PROBE, EXHAUSTIVE}:
+            text = f"The site gave only {whole.read:,} records for a query that matches more."
+            await self._querier.ask(
+                PROBE, f"{text} Try words from the results in its text box, to get the rest?"
+            )
+        return await self._probe(unfinished or [largest], box)
+
+    async def _probe(self, queries: list[Query], box: Field) -> bool:
+        """Returns whether any words brought records."""
+        probed = [await Prober(self._job, self._querier, box, query).run() for query in queries]
+        if not any(each.found for each in probed):
+            return False
+        done, rest = report.of_probing(probed)
+        self._job.report["left"] = left = sum(each.left for each in probed)
+        self._lines.append(done)
+        (self.missing if left else self.unproven).extend([rest] if rest else [])
+        return True
 
     async def _try_acting_form(self) -> bool:
         """A form that may act is sent once. If it answers with records, the user may let it be sampled."""
@@ -169,28 +233,28 @@ class Crawl:
             )
         return True
 
-    async def _drop_notice(self) -> bool:
-        """Whether every query got the same few words, as when a required field is empty."""
-        space, outcomes, lengths = self._stage.space, self._evidence.outcomes, self._querier.results.lengths
+    async def _drop_notice(self) -> None:
+        """If every query got the same few words, as when a required field is empty, they are no records."""
+        space, outcomes, texts = self._stage.space, self._evidence.outcomes, self._querier.results.texts
         notes = [note for notes in self._querier.journal.pages.values() for note in notes]
-        if not lengths or sum(lengths) > NOTICE or len({each.records for each in outcomes.values()}) > 1:
-            return False
+        answers = {each.records for each in outcomes.values()}
+        if len(answers) > 1 or not any(answers) or sum(map(len, texts)) > NOTICE:
+            return
         filtered = sum(
             any(space.factors[place].wide for place in differences(query, space.default))
             for query in outcomes
         )
         blank = any(not field["value"] for field in self._fields())
-        is_loose = all(note.loose for note in notes)
+        is_prose = len(texts) < 3 and all(row.keys() <= {"text", "source"} for row in self._job.saved())
+        is_loose = is_prose or all(note.loose for note in notes)
         is_notice = (is_loose and blank) or (filtered > 2 and (is_loose or bool(self._fields())))
-        if not is_notice or any(note.next or note.total for note in notes):
-            return False
-        notice = " ".join(row.get("text", "") for row in self._job.saved())[:200]
-        self._evidence.outcomes = {query: Outcome(Reply.NOTHING, message=notice) for query in outcomes}
-        await self._job.start_over(self._job.checkpoint)
-        return True
+        if is_notice and not any(note.next or note.total for note in notes):
+            nothing = Outcome(Reply.NOTHING, message=" ".join(texts)[:200])
+            self._evidence.outcomes = dict.fromkeys(outcomes, nothing)
+            await self._querier.drop_results()
 
     async def _found_nothing(self) -> None:
-        outcomes = list(self._evidence.outcomes.values())
+        outcomes, box = list(self._evidence.outcomes.values()), self._box()
         if any(each.reply is Reply.FORM for each in outcomes) and FURTHER not in self._granted:
             await self._querier.ask(
                 FURTHER, "The form leads to another form. Fill in that one too, and get all?"
@@ -202,9 +266,11 @@ class Crawl:
         failed = all(each.reply is Reply.ERROR for each in outcomes)
         if self._fields() and not (failed and not message.startswith("The site answered 4")):
             said = message if failed or not message else f"The site says: “{message}”"
-            await self._querier.ask(
-                VALUES, f"No query returned records. {said} It may need a value.", self._fields()
-            )
+            if box and PROBE in self._granted and await self._probe([self._stage.space.widest], box):
+                return
+            offer = {"otherwise": "Try words from the site"} if box and PROBE not in self._granted else {}
+            text = f"No query returned records. {said} It may need a value."
+            await self._querier.ask(VALUES, text, self._fields(), **offer)
         if errors := [each.message for each in outcomes if each.reply is Reply.ERROR]:
             raise JobError(errors[0])
         self._job.progress("No query returned records." + (f" The site says: “{message}”" if message else ""))

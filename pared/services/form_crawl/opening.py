@@ -29,11 +29,11 @@ async def open_page(job: Job, web: PoliteClient, order: CrawlParameters) -> Star
         raise JobError(f"{order.url} is {got.media_type}, not a page.")
     page = parsed(got)
     forms = find_forms(page)
-    wanted = scripted.is_needed(page, _chosen(forms, order)) if order.scripts is None else order.scripts
+    wanted = scripted.is_needed(page, chosen_form(forms, order)) if order.scripts is None else order.scripts
     rendered = await scripted.render(job, web, got, required=bool(order.scripts)) if wanted else None
     if rendered:
         forms = find_forms(rendered)
-    form = _chosen(forms, order)
+    form = chosen_form(forms, order)
     if form is None and (order.form is not None or not _is_listing(page, forms)):
         has = "; ".join(f"{each.index}: {each.kind}" for each in forms[:30]) or "none"
         lacks = "no search form" if order.form is None else f"no form {order.form}"
@@ -44,7 +44,7 @@ async def open_page(job: Job, web: PoliteClient, order: CrawlParameters) -> Star
     return Start(form=form, backdrop=Backdrop.of(page, forms), unscripted=wanted and not rendered)
 
 
-def _chosen(forms: list[Form], order: CrawlParameters) -> Form | None:
+def chosen_form(forms: list[Form], order: CrawlParameters) -> Form | None:
     if order.form is None:
         return best_form(forms)
     return forms[order.form] if order.form < len(forms) else None

@@ -16,9 +16,10 @@ class CrawlParameters(BaseModel):
         None, ge=0, description="Its place on the page, from 0; else the best search form."
     )
     values: Values = Field({}, max_length=200, description="Fields to hold fixed, by name.")
-    exhaustive: bool = Field(False, description="Go on after the sample without asking.")
+    exhaustive: bool = Field(False, description="Go on after the sample, and try words, without asking.")
     confirm: bool = Field(False, description="Submit the form that `form` names, even if it is no search.")
     near: bool = Field(False, description="Merge records that are nearly the same.")
+    details: bool = Field(False, description="Add the labelled fields of each record's own page.")
     scripts: bool | None = Field(
         None, description="Run the page's scripts; by default, if the form needs it."
     )

@@ -9,7 +9,7 @@ from typing import NoReturn
 import httpx
 
 from pared.services.form_crawl import filling, report
-from pared.services.form_crawl.answers import Answer, Backdrop, Empty, read_answer, signature
+from pared.services.form_crawl.answers import Answer, Backdrop, Empty, Learnt, read_answer, signature
 from pared.services.form_crawl.checkpoints import PAGES, Checkpoint, Journal, PageNote, Path, Start
 from pared.services.form_crawl.doubts import doubt_first_page, doubt_later_page
 from pared.services.form_crawl.evidence import Enough, Evidence, Outcome, Reply
@@ -42,6 +42,7 @@ class Stage:
     values: dict[str, list[str]]
     space: Space
     before: Path = ()
+    is_further: bool = False
 
     @classmethod
     def of(
@@ -52,7 +53,7 @@ class Stage:
         values = filling.searched_for(form, backdrop.url) | match_values(form, values)
         if before:
             values = {field.name: values[field.name] for field in form.fields if field.name in values}
-        return cls(form, backdrop, values, Space.of(form, values), before)
+        return cls(form, backdrop, values, Space.of(form, values), before, bool(before))
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +91,12 @@ class Querier:
             outcomes = {query: each for query, each in outcomes.items() if each.reply is not Reply.FORM}
         return Evidence(stage.space, outcomes, fetch)
 
+    async def drop_results(self) -> None:
+        """What was taken for records was only a notice. From now on it counts as an empty answer."""
+        self.state.notice, self.state.learnt, self.state.example = set(self.results.texts), Learnt(), ""
+        await self._job.start_over(self.state.model_dump(mode="json"))
+        self.results, self.journal = Results(self._job, self._order.near), Journal()
+
     async def renew_session(self) -> None:
         """Open the form's page again, for its cookies and tokens."""
         if self.first.form and not await self._renew_tokens(self.first):
@@ -103,16 +110,16 @@ class Querier:
         """
         stage, state = self.first, self.state
         box = stage.form and filling.keyword_box(stage.form, stage.values)
-        if box and state.empty is None and self.results.lengths and self.journal.odd_empties(Empty.STATED):
+        if box and state.empty is None and self.results.texts and self.journal.odd_empties(Empty.STATED):
             asking = replace(stage, values=stage.values | {box.name: [_NONSENSE]})
             empty = (await self._submit(asking, stage.space.widest)).answer.empty
             state.empty = None if empty is Empty.REFUSED else empty
         return len(self.journal.odd_empties(state.empty))
 
-    async def ask(self, topic: str, text: str, fields: Sequence[Row] = ()) -> NoReturn:
+    async def ask(self, topic: str, text: str, fields: Sequence[Row] = (), **more: str) -> NoReturn:
         self.state.asked = topic
-        await self._job.save(self.state.model_dump(mode="json"))
-        self._job.ask(text, topic=topic, fields=list(fields))
+        await self.results.save(self.state.model_dump(mode="json"), {}, last=True)
+        self._job.ask(text, topic=topic, fields=list(fields), **more)
 
     async def _run(self, stage: Stage, query: Query, enough: Enough | None) -> Outcome:
         """A query that gives less than it states is read again, unless that is known to be the site's cap."""
@@ -143,7 +150,7 @@ class Querier:
             if answer.further and FURTHER in self.state.granted and len(path) < DEEPEST:
                 await self._descend(answer, note)
             else:
-                note.records = self.results.add(answer.records, page.url, plain)
+                note.records = self.results.add(answer.records, answer.pieces, page.url, plain)
             note.size, note.seconds = page.size, time.monotonic() - began
             is_circle = had.issuperset(note.records)
             # A record that comes again on a later page may have taken the place of one that never comes.
@@ -176,9 +183,7 @@ class Querier:
             tried += 1
             if request is None:
                 page = await self._submit(stage, query)
-                doubt = doubt_first_page(
-                    page.answer, page.status, self._confirmed, bool(self.results.lengths)
-                )
+                doubt = doubt_first_page(page.answer, page.status, self._confirmed, bool(self.results.texts))
             else:
                 page = await self._get(stage, request, False)
                 urls = (source or request.url, request.url)
@@ -222,7 +227,7 @@ class Querier:
         elif page.status not in range(400, 429):
             self._failures += 1
         if self._failures >= PATIENCE:
-            if not self.results.lengths:
+            if not self.results.texts:
                 raise JobError(note.message)
             await self.ask(RETRY, f"The site keeps failing. {note.message} Continue to try again.")
 
@@ -238,20 +243,20 @@ class Querier:
         )
 
         async def send() -> Page:
-            tokens = {} if stage.before else state.tokens
+            tokens = {} if stage.is_further else state.tokens
             page = await self._get(
                 stage, form.request(tokens | large | stage.values | stage.space.values(query)), True
             )
             self._note_tokens(stage, page.answer.forms)
             return page
 
-        if form.kind is not Kind.SEARCH and not self.results.lengths:
+        if form.kind is not Kind.SEARCH and not self.results.texts:
             return await send()
         if state.spends_tokens:
             await self._renew_tokens(stage)
         page = await send()
         refused, empty = page.status >= 400, page.answer.reply is Reply.NOTHING
-        suspect = refused or (empty and state.spends_tokens is None and bool(self.results.lengths))
+        suspect = refused or (empty and state.spends_tokens is None and bool(self.results.texts))
         if suspect and not state.spends_tokens and await self._renew_tokens(stage):
             page = await send()
             if page.status < 500 and not refused and page.answer.reply is Reply.NOTHING:
@@ -267,7 +272,7 @@ class Querier:
 
     def _note_tokens(self, stage: Stage, forms: list[Form]) -> bool:
         """Whether a copy of the first form among `forms` has other tokens than those in use."""
-        if stage.form is None or stage.before:
+        if stage.form is None or stage.is_further:
             return False
         known = filling.tokens_of(stage.form) | self.state.tokens
         for form in forms:
@@ -278,7 +283,7 @@ class Querier:
         return False
 
     async def _renew_tokens(self, stage: Stage) -> bool:
-        if stage.form is None or stage.before or not filling.tokens_of(stage.form):
+        if stage.form is None or stage.is_further or not filling.tokens_of(stage.form):
             return False
         try:
             return self._note_tokens(stage, find_forms(parsed(await self._web.fetch(stage.backdrop.url))))
@@ -305,7 +310,7 @@ class Querier:
                 0,
                 403 if isinstance(error, ForbiddenError) else 0,
             )
-        if got.status in (404, 410) and (self.results.lengths or not first):
+        if got.status in (404, 410) and (self.results.texts or not first):
             answer = Answer(
                 Reply.NOTHING, empty=Empty.NOT_FOUND
             )  # How some sites say "no records", or "no more".
@@ -315,7 +320,18 @@ class Querier:
             )
         else:
             answer = read_answer(got, request, stage.backdrop, self.state.learnt, self._order.wrapper, first)
-        return Page(answer, got.url, len(got.body), got.status)
+            if answer.records and {record.text for record, _ in answer.records} <= self.state.notice:
+                answer = Answer(Reply.NOTHING, answer.records[0][0].text[:200], empty=Empty.REFUSED)
+        url = filling.without_secrets(got.url, stage.form)
+        for _, row in answer.records if "@" in got.url else ():
+            row |= (
+                {"links": [filling.without_secrets(each, None) for each in row["links"]]}
+                if "links" in row
+                else {}
+            )
+        if answer.records and request.method == "GET" and not self.state.example:
+            self.state.example = url
+        return Page(answer, url, len(got.body), got.status)
 
 
 def _acts(stage: Stage) -> bool:

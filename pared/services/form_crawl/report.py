@@ -1,5 +1,8 @@
 """A crawl's findings, as sentences."""
 
+from collections.abc import Sequence
+
+from pared.services.form_crawl.keywords import Probed
 from pared.services.form_crawl.planner import Findings
 from pared.services.form_crawl.sampling import Verdict
 
@@ -78,3 +81,14 @@ def of_gaps(findings: Findings) -> list[str]:
         ),
     ]
     return [sentence for holds, sentence in sentences if holds]
+
+
+def of_probing(probed: Sequence[Probed]) -> tuple[str, str]:
+    """What trying words brought, and what it may have left, if anything."""
+    words, found, left = (sum(getattr(each, name) for each in probed) for name in ("words", "found", "left"))
+    done = f"pared tried {counted(words, 'word', 'words')} in the text box, and they gave {found:,} records."
+    if all(each.is_stated for each in probed):
+        return done, f"{left:,} of the records that the site states were not reached." if left else ""
+    if left:
+        return done, f"Judging by how the last answers overlap, about {left:,} records are left."
+    return done, "The last words brought nothing new, but the site states no total that would prove it whole."

@@ -24,9 +24,12 @@ def erase_secrets(session: Session, job: StoredJob) -> list[Row]:
         asked.append({"name": LOGIN, "label": f"The site's login, as {LOGIN}", "secret": True})
     if checkpoint:
         job.checkpoint = (
-            checkpoint | {"values": public, "tokens": {}} | ({"acted": False, "retried": []} if asked else {})
+            checkpoint
+            | {"values": public, "tokens": {}}
+            | ({"acted": False, "retried": [], "example": ""} if asked else {})
         )
     if asked:
+        job.report = {name: value for name, value in job.report.items() if name != "example"}
         job_store.clear(session, job.id, PAGES, START)  # The requests that they hold may repeat a password.
     return asked
 

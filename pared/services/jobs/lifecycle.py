@@ -88,6 +88,23 @@ def resume(session: Session, job_id: str, parameters: Row) -> StoredJob:
     return job
 
 
+def extend(session: Session, job_id: str, parameters: Row, checkpoint: Row) -> StoredJob:
+    """Queue a finished job again, to add to its results from this checkpoint."""
+    queued = {
+        "state": State.QUEUED,
+        "parameters": parameters,
+        "checkpoint": checkpoint,
+        "lease": 0,
+        "tries": 0,
+    }
+    change = update(StoredJob).filter_by(id=job_id, state=State.DONE).values(queued).returning(StoredJob)
+    job: StoredJob | None = session.scalar(change, execution_options={"populate_existing": True})
+    if job is None:
+        raise JobError("Only a job that is done can be added to.")
+    job.report = {name: value for name, value in job.report.items() if name != "earlier"}
+    return job
+
+
 def is_same_work(job: StoredJob, kind: str, parameters: Row) -> bool:
     """Whether a job was given these parameters, apart from any secrets that have been erased since."""
     erased = {each["name"] for each in secret_fields(job)}

@@ -66,6 +66,13 @@ class Jobs:
 
         await self._start(queue, None)
 
+    async def extend(self, job: StoredJob, parameters: Row, checkpoint: Row) -> None:
+        def queue(session: Session) -> StoredJob:
+            check_room(session, job.payer, self._environment.quota, new=False)
+            return lifecycle.extend(session, job.id, parameters, checkpoint)
+
+        await self._start(queue, None)
+
     async def _start(self, queue: Callable[[Session], StoredJob], context: Context | None) -> StoredJob:
         def reserve(session: Session) -> StoredJob:
             job = queue(session)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from datetime import UTC, datetime
 from typing import Annotated
 from urllib.parse import quote
 
@@ -12,7 +13,9 @@ from extractors.wrappers import Wrapper, WrapperError, read_wrapper
 from extractors.wrappers.files import LARGEST_FILE, read_json
 from pared.portal.web import CHANGES, CurrentCaller, Owner, RunningProxy, render
 from pared.services.fetch_plans import lesson_store
+from pared.services.fetch_plans.lesson import Lesson
 from pared.services.fetch_plans.model import Plan, read_plan
+from pared.services.saved_files import run_pages
 from pared.services.wrappers import saved_wrappers
 from pared.services.wrappers.saving import (
     Kind,
@@ -26,6 +29,7 @@ from pared.services.wrappers.saving import (
 )
 
 router = APIRouter(tags=["wrappers"])
+router.include_router(run_pages.router)
 
 
 @router.get("/api/files/{kind}")
@@ -71,7 +75,10 @@ def read_file(kind: Kind, data: bytes | str) -> Wrapper | Plan:
 @router.get("/wrappers", include_in_schema=False)
 async def front(request: Request, proxy: RunningProxy, owner: Owner, url: str = "") -> Response:
     files = {kind: await list_files(kind, proxy, owner) for kind in saved_wrappers.KINDS}
-    begun = await proxy.database.run(lesson_store.owned, owner)
+    begun = [
+        (stored, Lesson.model_validate(stored.state), datetime.fromtimestamp(stored.touched, UTC))
+        for stored in await proxy.database.run(lesson_store.owned, owner)
+    ]
     return render(request, "files/front.html", url=url, files=files, lessons=begun)
 
 
@@ -114,7 +121,14 @@ async def edit(
 
 @router.post("/wrappers/{kind}/{name}/delete", dependencies=CHANGES, include_in_schema=False)
 async def delete(
-    kind: Kind, name: Name, proxy: RunningProxy, owner: Owner, caller: CurrentCaller
+    kind: Kind,
+    name: Name,
+    proxy: RunningProxy,
+    owner: Owner,
+    caller: CurrentCaller,
+    with_plan: Annotated[bool, Form()] = False,
 ) -> Response:
     await delete_file(kind, name, proxy, owner, caller)
+    if with_plan:
+        await proxy.database.run(saved_wrappers.erase, owner, "plan", name)
     return RedirectResponse("/wrappers", 303)

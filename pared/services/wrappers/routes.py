@@ -1,14 +1,12 @@
-"""The API that learns and applies wrappers, and the page of a saved wrapper."""
+"""The API that learns and applies wrappers, and attaches them to sites."""
 
 from typing import Annotated, Any
-from urllib.parse import urlsplit
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from extractors.dom.addresses import host_of
 from extractors.wrappers import Wrapper, WrapperError, read_wrapper
-from pared.portal.web import CHANGES, CurrentCaller, Owner, RunningProxy, in_worker, render
+from pared.portal.web import CHANGES, CurrentCaller, Owner, RunningProxy, in_worker
 from pared.services.wrappers import tasks
 from pared.services.wrappers.saving import (
     LARGEST_PAGE,
@@ -16,7 +14,6 @@ from pared.services.wrappers.saving import (
     attach,
     explained,
     redirect_to_file,
-    sites_of,
     text_of,
 )
 
@@ -72,26 +69,6 @@ async def put_sites(
     """Where the proxy shows pages as this wrapper's table: hosts, each perhaps with the start of a path."""
     wrapper = read_wrapper(await text_of("wrapper", name, proxy, owner))
     await attach(name, wrapper, sites, proxy, caller.user)
-
-
-@router.get("/wrappers/wrapper/{name}", include_in_schema=False)
-async def show(
-    request: Request, name: Name, proxy: RunningProxy, owner: Owner, caller: CurrentCaller
-) -> Response:
-    with explained():
-        wrapper = read_wrapper(await text_of("wrapper", name, proxy, owner))
-    sites = await sites_of(name, proxy, caller.user)
-    values = {"wrapper": wrapper, "sites": sites, "pages": _pages_of(wrapper)}
-    return render(request, "wrappers/wrapper.html", name=name, kind="wrapper", **values)
-
-
-def _pages_of(wrapper: Wrapper) -> str:
-    """The part of its site that the example page stands for."""
-    parts = urlsplit(wrapper.url)
-    first, slash, _ = parts.path.strip("/").partition("/")
-    return host_of(wrapper.url) + (
-        f"/{first}" if first and (slash or parts.query) and not first.isdigit() else ""
-    )
 
 
 @router.post("/wrappers/wrapper/{name}/sites", dependencies=CHANGES, include_in_schema=False)

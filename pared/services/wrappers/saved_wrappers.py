@@ -5,7 +5,7 @@ from typing import Literal
 from sqlalchemy import Text, delete, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from extractors.wrappers import WrapperError
+from extractors.wrappers import Wrapper, WrapperError
 from pared.storage.database import Base
 
 KEPT = 200
@@ -31,6 +31,11 @@ def names(session: Session, owner: str, kind: Kind | None = None) -> list[str]:
 
 def read(session: Session, owner: str, kind: Kind, name: str) -> str | None:
     return session.scalar(select(SavedWrapper.text).filter_by(owner=owner, kind=kind, name=name))
+
+
+def name_of(session: Session, owner: str, wrapper: Wrapper) -> str | None:
+    same = select(SavedWrapper.name).filter_by(owner=owner, kind="wrapper", text=wrapper.written())
+    return session.scalar(same.limit(1))
 
 
 def write(session: Session, owner: str, kind: Kind, name: str, text: str) -> None:

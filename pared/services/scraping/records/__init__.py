@@ -7,7 +7,7 @@ from turbohtml import Element, Node
 from extractors.dom.page import Page
 from extractors.dom.pagination.words import is_pager
 from extractors.dom.siblings import width_of
-from extractors.dom.text import lines_of
+from extractors.dom.text import lines_of, text_of
 from extractors.dom.visibility import TEXTLESS
 from pared.services.scraping.records.boilerplate import SEPARATORS, is_margin, visible_body
 from pared.services.scraping.records.data import json_listing
@@ -78,7 +78,8 @@ def _listing(
     )
     first, last = _start(chosen.items[0][0]), _start(chosen.items[-1][0])
     span = (first, last) if first and last and first < last else None
-    return Listing(records, shape, stated.total, stated.first, stated.last, span=span)
+    items = chosen.items if len(records) == len(chosen.items) else list(filter(text_of, chosen.items))
+    return Listing(records, shape, stated.total, stated.first, stated.last, span=span, items=items)
 
 
 def _start(node: Node) -> tuple[int, int] | None:

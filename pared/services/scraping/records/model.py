@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from extractors.dom.siblings import Item
 from extractors.dom.text import collapse_spaces
 
 FORMAT = 1
@@ -95,3 +96,5 @@ class Listing:
     says_empty: bool = False
     span: tuple[tuple[int, int], tuple[int, int]] | None = None
     """The line and column in the markup at which its first and last records start."""
+    items: list[Item] = field(default_factory=list, compare=False, repr=False)
+    """The nodes of each record, if they are a page's."""

@@ -5,9 +5,10 @@ from contextlib import closing
 import pytest
 import turbohtml
 
+from tests.applications.bookshop import Bookshop
 from tests.pared.services.fetch_plans.library import TOPICS, books
 from tests.pared.services.fetch_plans.teacher import Teacher
-from tests.running import Pared, command
+from tests.running import Pared, command, wait_for
 
 CONTROLS = {
     "numbers": "2",
@@ -219,3 +220,62 @@ def test_the_command_line_runs_what_the_portal_taught(client, library, tmp_path)
     assert "no parameter “subject”; it has topic, pin" in command(*run, "--set", "subject=tea").stderr
     refused = command(*run)
     assert refused.returncode == 1 and "allow-destination" in refused.stderr
+
+
+def test_fields_from_a_list_and_from_its_records_pages_make_one_row(client, origin):
+    shop = Bookshop(23).on(origin)
+    first = shop.books[0]
+    teacher = Teacher(client, shop.list_url).tap("turn", "Next")
+    teacher.tap("tap", first["title"]).tap("tap", first["price"])
+    covers = [each for each in teacher.look("links").select("p") if each.text.startswith("Cover")]
+    teacher.post("links", links=covers[0].select_one("button").attr("value"))
+    job, rows = teacher.tap("tap", first["isbn"]).save().run()
+    assert job["complete"] and rows == [
+        {name: book[name] for name in ("title", "price", "isbn")} for book in shop.books
+    ]
+
+
+def test_a_tap_in_another_record_is_taken_back_and_any_change_can_be_undone(client, origin):
+    shop = Bookshop(10).on(origin)
+    shop.books[4]["price"] = "£77.00"
+    teacher = Teacher(client, shop.list_url).tap("tap", shop.books[0]["title"]).tap("tap", "£77.00")
+    assert "another record" in teacher.shown.text and "10 records found" in teacher.shown.text
+    assert "10 records found" not in teacher.post("undo").shown.text
+    teacher.post("undo").tap("tap", shop.books[0]["price"])
+    assert "£77.00" in teacher.shown.select_one("#result").text
+    assert "£" not in teacher.post("undo").shown.select_one("#result").text
+
+
+def test_a_saved_wrapper_is_run_where_it_is_shown_even_without_its_plan(client, origin):
+    shop = Bookshop(23).on(origin)
+    teacher = Teacher(client, shop.list_url).post("suggest").save()
+    assert f"{teacher.name} " in " ".join(
+        teacher.look("/wrappers").select("li:has(small)")[0].stripped_strings
+    )
+    teacher.post(f"/wrappers/plan/{teacher.name}/delete")
+    teacher.post(f"/wrappers/wrapper/{teacher.name}/run", url=shop.list_url)
+    page = f"/wrappers/wrapper/{teacher.name}"
+    shown = wait_for(lambda: "23 results, done" in (now := teacher.look(page)).text and now, 120)
+    assert shown.select_one("table").records()[0]["author"] == shop.books[0]["author"]
+    assert shop.books[-1]["title"] in client.get(shown.select_one("a[href$='.csv']").attr("href")).text
+
+
+def test_a_plan_whose_wrapper_is_gone_gives_no_raw_pages_unasked(client, origin):
+    shop = Bookshop(5).on(origin)
+    teacher, other = (Teacher(client, shop.list_url).tap("tap", shop.books[0]["title"]).save() for _ in "ab")
+    assert (
+        "no wrapper of its own"
+        in teacher.post(f"/wrappers/wrapper/{teacher.name}/delete")
+        .look(f"/wrappers/plan/{teacher.name}")
+        .text
+    )
+    teacher.post(f"/wrappers/plan/{teacher.name}/run", 422, wrapper="")
+    other.post(f"/wrappers/wrapper/{other.name}/delete", with_plan="1")
+    assert other.file("plan").status_code == 404
+
+
+def test_a_misspelt_choice_is_refused_with_a_suggestion(client, origin):
+    teacher = Teacher(client, Bookshop(5).on(origin).url).post("form/0", v1="History", p1="on", n1="Category")
+    asked = {"plan": teacher.save().file("plan").json(), "values": {"category": "Fictoin"}}
+    refusal = client.post("/api/plans/run", json=asked)
+    assert refusal.status_code == 422 and "did you mean “Fiction”?" in refusal.json()["detail"]

@@ -50,7 +50,7 @@ def test_a_stopped_crawl_keeps_its_values_but_no_password(bench, origin):
     given = {"town": ["Bath"], "code": ["sesame"]}
     job = bench.crawl(shop.on(origin).url, form=0, confirm=True, exhaustive=True, values=given)
     notes = list(job_store.all_rows(bench.database, job.id, "pages"))
-    assert "sesame" not in json.dumps([job.parameters, job.checkpoint, job.report, notes])
+    assert "sesame" not in json.dumps([job.parameters, job.checkpoint, job.report, job.results, notes])
     assert job.parameters["values"] == job.report["values"] == {"town": ["Bath"]}
     shop.first = None
     assert bench.resume(job, code=["sesame"]).marks == list(range(1, 61))
