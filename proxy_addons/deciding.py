@@ -5,6 +5,7 @@ from urllib.parse import urljoin
 
 from extractors.dom.addresses import INLINE, ORIGINAL, PICTURE, SCRIPTS, split_part
 from extractors.media.glyph_parts import glyphs_in
+from extractors.video.addresses import TAPPED, is_copy_part
 from pared.http import notices
 from pared.http.connectivity import is_connectivity_check
 from pared.http.resource_types import DOCUMENTS, ResourceType, type_of_request
@@ -36,6 +37,8 @@ class Deciding:
             flow.decision = self.decider.untouched(sender.user)
             return
         part, path = split_part(request.path)
+        if part == TAPPED or is_copy_part(part):
+            part, path = "", request.path  # These keep their own addresses, so that no cache confuses them.
         url = f"{request.scheme}://{request.host_header or request.host}{path}"
         if part and not _is_a_tap(flow, part):
             flow.notify(notices.NOT_A_PART)

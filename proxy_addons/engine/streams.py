@@ -31,7 +31,7 @@ PORTAL = (HOST, 0)
 LARGEST_HELD = 32_000_000
 PIECE = 16_000
 SMALL_REQUEST = 64_000
-ANSWER_SECONDS = 90
+ANSWER_SECONDS, ANSWER_SECONDS_WITH_A_COPY = 90, 20
 NO_ISSUER = "unable to get local issuer certificate"
 TICK = 0.3
 
@@ -425,7 +425,9 @@ class Stream(core.HttpStream):
                 return
         elif self.server_state != self.state_wait_for_response_headers:
             return
-        elif time.time() - (self.flow.request.timestamp_end or time.time()) > ANSWER_SECONDS:
+        elif time.time() - (self.flow.request.timestamp_end or time.time()) > (
+            ANSWER_SECONDS_WITH_A_COPY if self.flow.delivery.has_stand_in else ANSWER_SECONDS
+        ):
             yield from self._hang_up()
             yield from self._fail("timed out")
             return
