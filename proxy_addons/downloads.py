@@ -106,7 +106,7 @@ class DownloadQuestion:
 
     def _is_worth_asking(self, flow: Flow, file: RemoteFile, headers: dict[str, str]) -> bool:
         delivery, governor = flow.delivery, self.parts.governor
-        is_here = self._is_stored(flow) or (delivery.linked and not delivery.streams_from_link)
+        is_here = self._is_stored(flow) or (delivery.linked and not delivery.streams_from_addon)
         if is_here and governor.policy.side is Side.ORIGIN:
             return False
         if work_for(flow.wanted, 200, headers) is Work.PAGE:
@@ -173,4 +173,4 @@ def _show(flow: Flow, notice: Notice, **headers: str) -> None:
         cache_control="private, no-cache",
         **headers,
     )
-    flow.delivery.hold = flow.delivery.streams_from_link = False
+    flow.delivery.hold = flow.delivery.streams_from_addon = False

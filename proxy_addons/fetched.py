@@ -32,7 +32,7 @@ def give(flow: Flow, response: Response) -> None:
     flow.response = http.Response.make(response.status)
     flow.response.headers = headers_of(response.fields)
     flow.response.raw_content = None if response.rest else response.body
-    flow.delivery.streams_from_link = response.rest is not None
+    flow.delivery.streams_from_addon = response.rest is not None
     flow.delivery.from_cache = response.crossed == 0
 
 

@@ -63,7 +63,7 @@ class Delivery:
     """What `Pared-Applied` says."""
     linked: bool = False
     """Whether it is fetched by way of a pair's link."""
-    streams_from_link: bool = False
+    streams_from_addon: bool = False
     """Whether an addon supplies the body, piece by piece: from that link, or from the cache."""
     is_cached: bool = False
     """Whether the cache is to be told of the origin's answer, or failure, before any other addon."""

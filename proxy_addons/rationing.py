@@ -55,8 +55,8 @@ class Rationing:
         )
         is_free = delivery.from_cache and self.admittance.governor.policy.side is Side.ORIGIN
         is_empty = flow.request.method == "HEAD" or flow.response.status_code in (101, 204, 304)
-        has_crossed = delivery.crossed is not None or (delivery.linked and not delivery.streams_from_link)
-        if is_free and delivery.streams_from_link:
+        has_crossed = delivery.crossed is not None or (delivery.linked and not delivery.streams_from_addon)
+        if is_free and delivery.streams_from_addon:
             # It may be following another's fetch, and have to go on with that itself.
             may_cross = partial(self.admittance.may_go_on, flow.sender.user, delivery.kind, True)
             delivery.may_go_on = lambda _: not delivery.crossed or may_cross(delivery.crossed)
@@ -89,4 +89,4 @@ def _refuse(flow: Flow, refusal: Refusal) -> None:
     flow.notify(*refusal)
     assert flow.response
     flow.response.headers["retry-after"] = str(RETRY_SECONDS)
-    flow.delivery.hold = flow.delivery.streams_from_link = False
+    flow.delivery.hold = flow.delivery.streams_from_addon = False

@@ -15,8 +15,9 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="module")
 def chromium():
     """A Playwright browser. It lives for one module, since its event loop forbids `asyncio.run` meanwhile."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=30_000)
     path = need("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)

@@ -7,10 +7,13 @@ import ssl
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import count
 
 import httpx
+
+from pared.storage.database import Database
+from pared.users import accounts
 
 PAGE = {"accept": "text/html,*/*;q=0.8"}
 PICTURE = {"accept": "image/avif,image/webp,image/*,*/*;q=0.8"}
@@ -38,6 +41,14 @@ def wait_for(condition, seconds=30):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.05)
     return value
+
+
+def with_logins(folder, *names):
+    """The data folder, with a login of each name. Ann's password is "ann's password"."""
+    with closing(Database.in_folder(folder)) as database:
+        for name in names:
+            database.call(accounts.set_password, name, f"{name}'s password")
+    return folder
 
 
 class Pared:

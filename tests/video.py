@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from tests.applications import _prepared
+from tests.applications import node_modules
 
 PLAYERS = {"hls.js": "1.7.5", "dashjs": "5.3.0", "video.js": "8.24.1"}
 SCRIPTS = {
@@ -23,23 +23,7 @@ TYPES = {".m3u8": "application/vnd.apple.mpegurl", ".mpd": "application/dash+xml
 
 
 def players():
-    """The folder of the players from npm, which are installed once."""
-
-    def install(folder):
-        wanted = [f"{name}@{version}" for name, version in PLAYERS.items()]
-        command = [
-            "npm",
-            "install",
-            "--ignore-scripts",
-            "--no-audit",
-            "--no-fund",
-            "--prefix",
-            folder,
-            *wanted,
-        ]
-        subprocess.run(command, check=True, capture_output=True)
-
-    return _prepared("players", PLAYERS, install) / "node_modules"
+    return node_modules(*(f"{name}@{version}" for name, version in PLAYERS.items()))
 
 
 def ffmpeg(*arguments):

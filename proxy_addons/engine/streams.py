@@ -138,7 +138,7 @@ class Stream(core.HttpStream):
         if (
             isinstance(event, core.RequestProtocolError)
             and hasattr(self, "flow")
-            and (self.flow.delivery.linked or self.flow.delivery.streams_from_link)
+            and (self.flow.delivery.linked or self.flow.delivery.streams_from_addon)
         ):
             self.flow.is_abandoned = True
             yield FlowAbandonedHook(self.flow)
@@ -263,7 +263,7 @@ class Stream(core.HttpStream):
         yield from super().state_stream_response_body(event)
 
     def send_response(self, already_streamed: bool = False) -> Commands:
-        if self.flow.delivery.streams_from_link and not (already_streamed or self.flow.delivery.answered):
+        if self.flow.delivery.streams_from_addon and not (already_streamed or self.flow.delivery.answered):
             yield from self._stream_from_addon()
             return
         for command in super().send_response(already_streamed):

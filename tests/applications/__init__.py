@@ -18,6 +18,8 @@ from pathlib import Path
 
 import platformdirs
 
+from tests.programs import need
+
 RECORDS = 500
 HERE = Path(__file__).parent
 APPLICATIONS = {
@@ -72,6 +74,18 @@ def _prepared(name, recipe, make):
             make(folder)
             folder.with_suffix(".ready").touch()
     return folder
+
+
+def node_modules(*packages):
+    """The folder of these npm packages, each written `name@version`. They are installed once."""
+
+    def install(folder):
+        folder.mkdir()
+        quietly = ("--silent", "--no-audit", "--no-fund", "--ignore-scripts", "--legacy-peer-deps")
+        subprocess.run([npm, "install", "--prefix", folder, *quietly, *packages], check=True)
+
+    npm = need("npm")
+    return _prepared("npm", packages, install) / "node_modules"
 
 
 def _install(folder, requirements):

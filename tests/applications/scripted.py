@@ -7,12 +7,10 @@ with Scripted("docsify") as site:
 import json
 import mimetypes
 import random
-import subprocess
 from pathlib import Path
 
-from tests.applications import _prepared
+from tests.applications import node_modules
 from tests.origin import Origin
-from tests.programs import need
 
 PACKAGES = (
     "bootstrap@5",
@@ -55,7 +53,7 @@ class Scripted(Origin):
         if name == "news":
             self._news()
         else:
-            self._modules = _prepared("npm", PACKAGES, _install) / "node_modules"
+            self._modules = node_modules(*PACKAGES)
             self.add(
                 f"<!DOCTYPE html><meta charset=utf-8><title>{name}</title>{getattr(self, f'_{name}')()}",
                 path="/",
@@ -244,9 +242,3 @@ class Scripted(Origin):
         files = ("swagger-ui-dist/swagger-ui.css", "swagger-ui-dist/swagger-ui-bundle.js")
         return f"""<div id=ui></div>{self._use(*files)}
             <script>SwaggerUIBundle({{url: '/api.json', dom_id: '#ui'}})</script>"""
-
-
-def _install(folder):
-    folder.mkdir()
-    quietly = ("--silent", "--no-audit", "--no-fund", "--ignore-scripts", "--legacy-peer-deps")
-    subprocess.run([need("npm"), "install", "--prefix", folder, *quietly, *PACKAGES], check=True)

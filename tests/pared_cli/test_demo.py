@@ -13,7 +13,7 @@ def test_a_browser_with_no_proxy_sees_each_level(chromium):
             frames = [each.content_frame() for each in page.query_selector_all("iframe")]
             _, _, no_media, no_scripts, _, reader = frames
             counts = [
-                [each.locator(what).count() for what in (".advert img", "audio", "figure img")]
+                [each.locator(what).count() for what in (".advert img:visible", "audio", "figure img")]
                 for each in frames
             ]
             assert counts == [[1, 1, 1], [0, 1, 1], [0, 0, 1], [0, 0, 1], [0, 0, 0], [0, 0, 0]]
@@ -23,6 +23,9 @@ def test_a_browser_with_no_proxy_sees_each_level(chromium):
             assert "212 prisms" in reader.inner_text("body")
             sizes = page.request.get(address + "/sizes").json()
             assert sizes[0] > 2 * sizes[1] and sizes[0] > 60 * sizes[5]
+            reader.get_by_role("link", name="Original, or settings").click()
+            reader.wait_for_url("**/levels/about*")
+            assert "reader" in reader.inner_text("body")
         finally:
             demo.terminate()
     assert demo.returncode == 0

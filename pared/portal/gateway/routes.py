@@ -51,8 +51,7 @@ from pared.portal.web import (
 from pared.users.legacy_browsers import for_old_browser, gets_old
 from pared.users.open_pages import SHOWN_SECONDS
 from pared.users.prefs_header import applied_header
-from pared.users.typed_urls import is_guessed_https
-from pared.users.typed_urls import typed_url as typed_url
+from pared.users.typed_urls import is_guessed_https, typed_url
 from pared_i18n.messages import Message, translate
 
 router = APIRouter(prefix="/go", include_in_schema=False)

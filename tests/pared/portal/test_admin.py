@@ -1,10 +1,16 @@
 import json
+import random
+import re
+import sqlite3
+from contextlib import closing
 
 import httpx
 import pytest
+import turbohtml
+from playwright.sync_api import expect
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.running import PHONE, Pared, command, wait_for
+from tests.running import PHONE, Pared, command, wait_for, with_logins
 
 PAGE = "<title>Tides</title><video src=/a.mp4></video>" + "<p>High water at noon." * 2000
 NO_LIMITS = {
@@ -32,7 +38,7 @@ def status(pared, *flags):
 
 @pytest.fixture(scope="module")
 def pared(tmp_path_factory):
-    with Pared(tmp_path_factory.mktemp("admin")) as proxy:
+    with Pared(with_logins(tmp_path_factory.mktemp("admin"), "bob", "carol")) as proxy:
         yield proxy
 
 
@@ -66,7 +72,7 @@ def test_everything_of_the_operators_needs_the_token(pared, operator):
         stranger = pared.portal(headers=headers)
         assert {stranger.request(verb, path, json={}).status_code for verb, path in guarded} == {401}
     answers = [stranger.get(path) for path in ("/admin", "/admin?token=", "/admin?token=é", "/admin/live")]
-    answers += [stranger.post(f"/admin/{form}", data={"cap": "1mbit"}) for form in ("limits", "allowances")]
+    answers.append(stranger.post("/admin/limits", data={"cap": "1mbit"}))
     assert {answer.status_code for answer in answers} == {403}
     assert stranger.get("/healthz").json() == {"status": "ok", "failing": []}
 
@@ -128,19 +134,22 @@ def test_one_users_own_allowance(operator, ann):
     assert {"login:bob": 10**9}.items() <= {
         u["name"]: u["daily"] for u in operator.get("/api/admin/users").json()
     }.items()
-    assert operator.put("/api/admin/allowances/10.0.0.256", json={}).status_code == 422
+    for nobody in ("10.0.0.256", "dave", "link:ship", "<b>"):
+        assert operator.put(f"/api/admin/allowances/{nobody}", json={"daily": "1 GB"}).status_code == 422
 
 
-def test_the_dashboard_on_a_phone(chromium, pared, operator, ann):
+def test_the_dashboard_on_a_phone(chromium, pared, operator, origin):
     page, asked = chromium.new_context(**PHONE).new_page(), []
     page.on("request", lambda request: asked.append(request.url))
-    operator.put("/api/admin/allowances/<b>" + "x" * 90, json={"daily": "1 GB"})
     page.goto(f"{pared.url}/admin")
     page.get_by_label("Admin token").fill(operator.link)
     page.get_by_role("button", name="Sign in").click()
     page.get_by_label("Cap", exact=True).fill("2M")
+    page.get_by_label("Billing day").fill("32")
     page.get_by_role("button", name="Apply").click()
-    assert "ambiguous" in page.get_by_role("alert").inner_text()
+    expect(page.get_by_label("Cap", exact=True)).to_have_accessible_description(re.compile("ambiguous"))
+    expect(page.get_by_label("Billing day")).to_have_accessible_description("Give at most 31.")
+    page.get_by_label("Billing day").fill("1")
     assert page.get_by_label("Cap", exact=True).input_value() == "2M"
     page.get_by_label("Cap", exact=True).fill("1,5 Mbit/s")
     page.get_by_role("button", name="Apply").click()
@@ -150,15 +159,57 @@ def test_the_dashboard_on_a_phone(chromium, pared, operator, ann):
     page.get_by_text("of 3 Mbit/s").wait_for()
 
     page.get_by_text("Give one user other allowances").click()
-    page.get_by_label("Address or login").fill("Carol")
+    page.get_by_label("Address or login").fill("127.0.0.0/24")
     page.get_by_label("A day", exact=True).fill("50mb")
     page.get_by_role("button", name="Set", exact=True).click()
+    expect(page.get_by_label("Address or login")).to_have_accessible_description(re.compile("is a network"))
+    page.get_by_label("Address or login").fill("Carol")
+    page.get_by_role("button", name="Set", exact=True).click()
     assert "of 50 MB" in page.get_by_role("row", name="login:carol").inner_text()
-    assert "login:<b>x" in page.inner_text("main")
+    newcomer = pared.client()
+    newcomer.get(origin.add(PAGE))
+    page.locator("#user_table").get_by_text(newcomer.address).wait_for()
+    page.route("**/admin/live*", lambda route: route.abort())
+    page.get_by_text("These figures are old").wait_for()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert all(url.startswith(pared.url) for url in asked)
+    copy = {each["name"]: each["value"] for each in page.context.cookies()}
+    assert pared.portal(cookies=copy).get("/admin").status_code == 200
     page.get_by_role("button", name="Sign out").click()
     page.get_by_label("Admin token").wait_for()
+    assert pared.portal(cookies=copy).get("/admin").status_code == 403
+
+
+def test_the_heaviest_of_many_users_comes_first_and_each_can_be_found(pared, operator, origin):
+    def listed(**query):
+        table = turbohtml.parse(operator.get("/admin", params=query).text).select_one("#user_table")
+        return [row.select_one("td").text.split()[0] for row in table.select("tr:has(td)")]
+
+    addresses = [f"127.9.0.{number}" for number in range(1, 46)]
+    for address in addresses:
+        with pared.connect(address) as connection:
+            url = origin.add(random.Random(1).randbytes(300_000 if address == addresses[-1] else 9), "x/y")
+            connection.sendall(f"GET {url} HTTP/1.1\r\nConnection: close\r\n\r\n".encode())
+            connection.makefile("rb").read()
+    operator.get(operator.link)
+    wait_for(lambda: listed(find="127.9.")[:1] == addresses[-1:])
+    pages = [listed(find="127.9.", sort="name", page=page) for page in (1, 2, 3)]
+    assert len(pages[0]) < len(addresses) and {name for page in pages for name in page} == set(addresses)
+
+
+def test_the_link_has_the_port_that_the_proxy_took(pared):
+    assert command("status", "--link", "--data-dir", pared.data_dir).stdout.startswith(f"{pared.url}/admin?")
+
+
+def test_a_removed_login_leaves_no_usage(tmp_path, origin):
+    with Pared(with_logins(tmp_path, "eve")) as pared:
+        operator = pared.operator()
+        pared.client(login=("eve", "eve's password")).get(origin.add(PAGE))
+        wait_for(lambda: "login:eve" in operator.get("/api/admin/savings").text)
+        assert command("user", "remove", "eve", "--data-dir", tmp_path).returncode == 0
+        wait_for(lambda: "login:eve" not in operator.get("/api/admin/users").text)
+    with closing(sqlite3.connect(next(tmp_path.glob("*.db")))) as database:
+        assert "login:eve" not in "".join(database.iterdump())
 
 
 def test_limits_outlast_a_restart_until_the_configuration_changes(tmp_path):

@@ -5,12 +5,12 @@ import turbohtml
 
 from tests.pared.portal.test_admin import NO_LIMITS
 from tests.pared.portal.test_preferences import PORTAL, stored, token
-from tests.running import PHONE, Pared
+from tests.running import PHONE, Pared, with_logins
 
 
 @pytest.fixture(scope="module")
 def pared(tmp_path_factory):
-    with Pared(tmp_path_factory.mktemp("edits")) as proxy:
+    with Pared(with_logins(tmp_path_factory.mktemp("edits"), "form", "api")) as proxy:
         yield proxy
 
 
@@ -114,8 +114,8 @@ def test_an_older_dashboard_keeps_a_cap_set_since(operator):
 def test_a_daily_allowance_leaves_the_monthly_one(operator, way):
     def give(**amounts):
         if way == "form":
-            form = fields(operator.get("/admin"), "/admin/allowances")
-            operator.post("/admin/allowances", data=form | {"user": way} | amounts)
+            form = fields(operator.get("/admin"), "/admin/limits")
+            operator.post("/admin/limits", data=form | {"user": way} | amounts)
         else:
             operator.put(f"/api/admin/allowances/{way}", json=amounts)
         users = operator.get("/api/admin/users").json()

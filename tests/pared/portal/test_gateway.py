@@ -2,6 +2,7 @@ import re
 
 import httpx
 import pytest
+import turbohtml
 
 from extractors.filters.sanitizer import gate_path
 from pared.storage.authority import Authority
@@ -34,7 +35,8 @@ def gateway(pared):
         (" HTTP://example.org/A?b=c#d\n", "http://example.org/A?b=c#d"),
         ("<https://example.org:8443/>", "https://example.org:8443/"),
         ("http:/bücher.example/", "http://bücher.example/"),
-        ("[::1]:80", "https://[::1]:80"),
+        ("[::1]:80", "http://[::1]:80"),
+        ("printer/status", "http://printer/status"),
         *(
             (bad, "")
             for bad in ("", "two words", "javascript:alert(1)", "file:///x", "a.org:99999", "a@b.org")
@@ -59,8 +61,8 @@ def test_links_searches_and_pictures_work_in_a_browser(pared, chromium, tls_orig
         tab, asked = phone.new_page(), []
         tab.on("request", lambda request: asked.append(request.url))
         tab.goto(pared.url + "/go")
-        tab.get_by_label("Address").fill(first.removeprefix("https://"))
-        tab.get_by_label("Show").select_option(level)
+        tab.get_by_label("Address").fill(first)
+        tab.get_by_label("Show").select_option(f"{level}.page")
         tab.get_by_role("button", name="Go").click()
         tab.get_by_role("link", name="further").click()
         with tab.expect_navigation() as shown:
@@ -76,27 +78,77 @@ def test_links_searches_and_pictures_work_in_a_browser(pared, chromium, tls_orig
     assert all(url.startswith(pared.url) for url in asked)
 
 
-def test_pages_are_sandboxed_and_carry_no_cookies(gateway, origin):
+def test_pages_are_sandboxed_and_no_cookie_crosses(gateway, origin):
     end = origin.add(page("<script>alert(1)</script>"), set_cookie="a=1", refresh="0;url=/elsewhere")
     start = origin.add("", "text/html", 302, location=end, set_cookie="b=2")
     got = gateway(start, cookie="pared-device=mine", referer="http://pared.internal/")
     assert "Herons" in got.text and "alert" not in got.text
     assert re.match("sandbox( allow-(forms|downloads))*;", got.headers["content-security-policy"])
-    assert not {"set-cookie", "refresh"} & got.headers.keys()
+    assert "refresh" not in got.headers and set(got.cookies) <= {"pared-device"}
     for seen in origin.asked(start) + origin.asked(end):
-        assert not {"cookie", "authorization", "referer", "pared-caller"} & {
-            key.lower() for key in seen.headers
-        }
+        assert not {"authorization", "referer", "pared-caller"} & {key.lower() for key in seen.headers}
+        assert "mine" not in str(seen.headers)
+
+
+def test_a_sites_cookies_last_for_the_visit_and_stay_apart(pared, origin):
+    def door(asked):
+        if "pass=1" in asked.headers.get("cookie", ""):
+            asked.reply(page())
+        else:
+            asked.reply("", status=302, location=asked.path, set_cookie="pass=1; Path=/")
+
+    url, other = origin.add(door), origin.add(page())
+    ann, bo = (pared.portal(follow_redirects=True) for _ in range(2))
+    assert "Herons" in ann.get("/go", params={"url": url}).text
+    bo.get("/go", params={"url": other})
+    ann.get("/go", params={"url": other.replace("127.0.0.1", "localhost")})
+    ann.get("/go", params={"url": other})
+    assert ["pass=1" in str(seen.headers) for seen in origin.asked(other)] == [False, False, True]
+
+
+def test_the_users_level_view_and_exceptions_count(pared, origin):
+    user = pared.client("level=no-images", base_url="http://pared.internal", follow_redirects=True)
+    url = origin.add(page("<img src=/nest.jpg width=300 height=200>"))
+
+    def shown(prefs, **query):
+        user.get("/api/status", headers={"sec-pared-prefs": prefs})
+        return user.get("/go", params={"url": url} | query)
+
+    assert shown("").headers["pared-applied"] == "level=no-images"
+    whole = shown('except="127.0.0.1"')
+    assert whole.headers["pared-applied"] == "level=no-scripts" and "initial-scale=1" in whole.text
+    assert turbohtml.parse(whole.text).select_one("img").attr("src").startswith("/go/")
+    mapped = turbohtml.parse(shown("view=map").text)
+    assert "heron stood" in user.get(mapped.select_one("area").attr("href")).text
+    assert "usemap" not in shown("", level="reader.page").text
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        (saved(photo(60, 40)), "image/jpg"),
+        (saved(photo(60, 40)), "application/octet-stream"),
+        ("<svg xmlns='http://www.w3.org/2000/svg'><script>1</script></svg>", "image/svg+xml"),
+    ],
+    ids=["misspelt", "untyped", "svg"],
+)
+def test_a_tapped_picture_is_shown_in_a_sandbox(gateway, origin, body, kind):
+    headers = gateway(origin.add(body, kind)).headers
+    assert headers["content-type"].startswith("image/") and "content-disposition" not in headers
+    assert re.match("sandbox( allow-(forms|downloads))*;", headers["content-security-policy"])
+
+
+def test_a_download_keeps_its_name_and_a_redirect_its_fragment(gateway, origin):
+    name = 'attachment; filename="timetable.pdf"'
+    file = origin.add("%PDF-1.4", "application/pdf", path="/get.php", content_disposition=name)
+    assert gateway(file).headers["content-disposition"].endswith("timetable.pdf")
+    moved = origin.add("", "text/html", 301, location=origin.add(page()) + "#nests")
+    assert gateway(moved).url.fragment == "nests"
 
 
 @pytest.mark.parametrize(
     ("body", "kind", "sent"),
     [
-        (
-            "<svg xmlns='http://www.w3.org/2000/svg'><script>1</script></svg>",
-            "image/svg+xml",
-            "application/octet-stream",
-        ),
         ("<feed><title>News</title></feed>", "application/atom+xml", "text/plain"),
         ("alert(1)", "text/javascript", "text/plain"),
         ("%PDF-1.4", "application/pdf", "application/octet-stream"),
@@ -139,9 +191,10 @@ def test_the_portal_cannot_be_read_through_it(gateway, pared):
 
 def test_failures_are_explained(gateway, origin, tmp_path):
     assert "not a web address" in gateway("two words").text
-    assert "No such site" in gateway("a" * 70 + ".test").text
+    lost = turbohtml.parse(gateway("a" * 70 + ".test/b").text)
+    assert "No such site" in lost.text and lost.select_one("[name=url]").attr("value").endswith("a.test/b")
     assert "error 500" in gateway(origin.add(page(), "text/html", 500)).text
-    assert "Try it without encryption" in gateway(origin.url.removeprefix("http://")).text
+    assert "Try it without encryption" in gateway(origin.url.replace("http:", "https:")).text
     with Origin(certificate_for(Authority(tmp_path), "localhost", tmp_path / "own.pem")) as impostor:
         refused = gateway(impostor.add(page()))
         assert "certificate is not valid" in refused.text and "without encryption" not in refused.text

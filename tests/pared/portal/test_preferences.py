@@ -13,7 +13,7 @@ from pared.services.wrappers import saved_wrappers
 from pared.storage import documents
 from pared.storage.database import Database
 from pared.users.preferences import Preferences
-from tests.running import wait_for
+from tests.running import Pared, wait_for, with_logins
 
 PORTAL = "http://pared.internal"
 ARTICLE = "<!doctype html><title>t</title>" + "<p>Some words to read here." * 2000
@@ -69,15 +69,33 @@ def test_header_page_and_api_are_one_model(user):
     assert stored(user) == {"level": "no-images"}
 
 
-def test_a_wrong_value_is_named_and_nothing_typed_is_lost(user):
-    got = submit(user, "/preferences", "/preferences", width="<wide>", tags="marquee")
+def test_each_wrong_field_is_marked_and_nothing_typed_is_lost(user):
+    typed = {"width": "<wide>", "tags": "marquee", "new_site": "htp//foo.com"}
+    got = submit(user, "/preferences", "/preferences", **typed)
     page = turbohtml.parse(got.text)
-    assert got.status_code == 422 and "width: takes a valid integer" in page.select_one(".bad").text
-    assert [page.select_one(f"[name={key}]").attr("value") for key in ("width", "tags")] == [
-        "<wide>",
-        "marquee",
-    ]
+    advice = {
+        field.attr("name"): page.select_one(f"#{field.attr('aria-describedby')}").text
+        for field in page.select("[aria-invalid]")
+    }
+    assert got.status_code == 422 and advice.keys() == {"width", "new_site"}
+    assert "number" in advice["width"] and "parse" not in advice["width"]
+    assert {key: page.select_one(f"[name={key}]").attr("value") for key in typed} == typed
     assert not stored(user)
+
+
+def test_any_button_saves_all_that_was_typed(user):
+    submit(user, "/preferences", "/preferences", width=" 400px", new_site="a.test")
+    assert stored(user) == {"width": 400, "sites": {"a.test": "off"}}
+    submit(user, "/preferences", "/preferences", quality="low", remove="a.test")
+    assert stored(user) == {"width": 400, "quality": "low"}
+
+
+def test_a_login_shows_and_can_be_ended(tmp_path):
+    with Pared(with_logins(tmp_path, "ann")) as pared:
+        ann = pared.client(login=("ann", "ann's password"), base_url=PORTAL, follow_redirects=True)
+        assert "Log out ann" in ann.get("/login").text
+        assert ann.get("/logout/now").status_code == 407
+        assert "Log out" not in pared.client(base_url=PORTAL, follow_redirects=True).get("/logout/now").text
 
 
 @pytest.mark.parametrize(
@@ -102,7 +120,8 @@ def test_a_rebound_name_is_refused(pared):
 
 
 def test_exceptions_are_added_changed_and_removed(user):
-    submit(user, "/preferences", "/site", site=" HTTPS://Bücher.test/shelf ")
+    submit(user, "/preferences", "/preferences", new_site=" HTTPS://Bücher.test/shelf ")
+    assert ">bücher.test<" in user.get("/preferences").text
     assert stored(user) == {"sites": {"xn--bcher-kva.test": "off"}}
     site = "/site?host=shop.xn--bcher-kva.test"
     submit(user, site, "/site", level="reader", unread="on")

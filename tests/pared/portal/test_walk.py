@@ -18,7 +18,6 @@ ARTICLE = (
     + "<img src=/heron.png alt=Heron width=300 height=200>"
 )
 NO_LOOKUPS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-expect.set_options(timeout=30_000)
 
 
 def trust(home, certificate):
@@ -92,7 +91,7 @@ def test_a_new_user_gets_from_the_portal_to_shrunk_pages(chromium, origin_ca, tm
             expect(page).to_have_url(article)
             expect(page.get_by_role("img", name="Heron")).to_be_attached()
             page.goto("http://pared.internal/preferences")
-            expect(page.get_by_role("row", name="news.test off")).to_be_visible()
+            expect(page.get_by_role("button", name="Remove news.test")).to_be_visible()
 
         # A browser that has lost the certificate is refused once, and is tunnelled from then on.
         subprocess.run(
