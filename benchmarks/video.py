@@ -1,6 +1,6 @@
 """What video costs in Chromium at a phone's size: streams, untouched pages, and smaller copies of a file.
 
-    python -m benchmarks.video [--film FILE] [--only streams,untouched,copies]
+    python -m benchmarks.video [--film FILE] [--only streams,untouched,copies,tunnels]
 
 Bytes are those on the browser's connections, both ways. The footage is FILE, looped, or else a noisy test
 card. hls.js, dash.js and video.js come from npm, and ffmpeg must be on the PATH.
@@ -18,8 +18,9 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.servers import cpu_seconds
 from extractors.video.addresses import FILE, CopyAddress, Version
+from pared.storage.authority import Authority
 from tests import video
-from tests.origin import Origin
+from tests.origin import Origin, certificate_for
 from tests.pair import Cable
 from tests.running import PHONE, Pared
 
@@ -124,10 +125,31 @@ class Bench:
             )
 
 
+def tunnels(browser, scratch: Path) -> None:
+    """A stream that pared cannot read, from a server whose name it knows and from one that it does not."""
+    certificate = certificate_for(Authority(scratch / "authority"), "localhost", scratch / "localhost.pem")
+    for name, flags in ("named", ["--video-server", "localhost"]), ("unnamed", []):
+        with Origin(certificate) as origin, Pared(scratch / name, "--https", "tunnel", *flags) as pared:
+            ladder, cable = video.publish(origin, scratch / "ladder", "/ladder"), Cable(pared.port)
+            proxy = {"server": f"http://127.0.0.1:{cable.port}", "bypass": "<-loopback>"}
+            for player in ("hls.js", "dash.js"):
+                with closing(browser.new_page(proxy=proxy, ignore_https_errors=True, **PHONE)) as tab:
+                    tab.add_init_script(COUNT_STALLS)
+                    tab.goto(video.player_page(origin, player, ladder), timeout=90_000)
+                    cable.crossed.clear()
+                    tab.wait_for_function(f"{VIDEO}.ended", timeout=600_000, polling=500)
+                    lines, stalls = tab.evaluate(f"[{VIDEO}.videoHeight, stalls]")
+                size = len(cable.crossed) / 1e6
+                print(
+                    f"{player}, tunnel to a server {name}: {size:.2f} MB, {lines}p, {stalls} stalls",
+                    flush=True,
+                )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--film", type=Path)
-    parser.add_argument("--only", default="streams,untouched,copies")
+    parser.add_argument("--only", default="streams,untouched,copies,tunnels")
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -144,6 +166,8 @@ def main() -> None:
             bench.untouched(ladder, origin.add(video.serving(data)))
         if "streams" in options.only:
             bench.streams(ladder)
+        if "tunnels" in options.only:
+            tunnels(bench.browser, Path(scratch))
 
 
 if __name__ == "__main__":

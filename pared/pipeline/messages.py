@@ -81,10 +81,6 @@ class Response:
     def origin_headers(self) -> dict[str, str]:
         return (self.origin or self).headers
 
-    @property
-    def is_refused_font(self) -> bool:
-        return self.status == 403 and self.original_size is not None
-
     async def pieces(self) -> AsyncIterator[bytes]:
         if self.body:
             yield self.body

@@ -13,6 +13,7 @@ from extractors.settings import Settings
 from pared.http.bodies import content_type
 from pared.http.cache_rules import directives
 from pared.http.fields import stated_length
+from pared.http.ranges import sent_span
 from pared.http.resource_types import ResourceType
 from pared.net.client import FETCH_ERRORS
 from pared.pipeline.fetcher import Fetcher
@@ -59,8 +60,8 @@ def whole_size(response: Response) -> int | None:
     """The size of the whole file, of which a 206 has only a range."""
     if response.status != 206:
         return stated_length(response.headers)
-    total = response.headers.get("content-range", "").rpartition("/")[2].strip()
-    return int(total) if total.isascii() and total.isdigit() and len(total) < 19 else None
+    sent = sent_span(response.headers.get("content-range", ""))
+    return sent[1] if sent else None
 
 
 async def ask_again(fetcher: Fetcher, request: Request, first: Mapping[str, str]) -> Response | None:

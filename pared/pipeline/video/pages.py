@@ -10,9 +10,9 @@ from extractors.video.manifests import names_manifest
 from pared.http.cache_rules import directives
 from pared.http.resource_types import ResourceType
 from pared.pipeline.messages import Request, Response
+from pared.pipeline.remote_files import whole_size
 from pared.pipeline.video.delivery import HLS
 from pared.pipeline.video.encoder import Copy
-from pared.pipeline.video.source import whole_size
 from pared.users.open_pages import origin_of
 from pared_i18n.messages import Message
 
@@ -31,7 +31,7 @@ def offer_for(request: Request, response: Response) -> Response | None:
     if not (media_type.startswith(("video/", "audio/")) and response.status == 200 and _is_a_tap(request)):
         return None
     if (
-        (size := whole_size(response)) < SMALLEST_OFFERED
+        (size := whole_size(response) or 0) < SMALLEST_OFFERED
         or headers.get("content-disposition", "").lstrip().lower().startswith("attachment")
         or ("no-transform" in directives(headers) and not request.settings.ignore_no_transform)
         or names_manifest(request.url, media_type)

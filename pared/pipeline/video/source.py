@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from extractors.levels import Level
 from extractors.settings import Settings
 from pared.http import cache_rules
-from pared.http.fields import Fields, stated_length
+from pared.http.fields import Fields
 from pared.http.ranges import sent_span
 from pared.http.resource_types import ResourceType
 from pared.pipeline.fetcher import Fetcher
 from pared.pipeline.messages import Request, Response
+from pared.pipeline.remote_files import whole_size
 from pared.pipeline.result_cache import fingerprint
 
 OPENING = 65_536
@@ -35,7 +36,7 @@ class Source:
         return fetcher.fetch(_with_range(self.request, span))
 
     def is_same_file(self, response: Response) -> bool:
-        identity = whole_size(response), _validators(response)
+        identity = whole_size(response) or 0, _validators(response)
         return response.status in (200, 206) and identity == (self.size, self.validators)
 
 
@@ -56,7 +57,7 @@ async def open_source(fetcher: Fetcher, request: Request) -> Source | Response:
             if len(opening := opening + piece) > OPENING:
                 break
     is_private = cache_rules.is_private(request.headers, response.headers)
-    size, validators = whole_size(response), _validators(response)
+    size, validators = whole_size(response) or 0, _validators(response)
     return Source(
         request,
         fingerprint((request.url, size, validators, opening[:OPENING], request.user if is_private else None)),
@@ -66,14 +67,6 @@ async def open_source(fetcher: Fetcher, request: Request) -> Source | Response:
         "no-store" not in cache_rules.directives(response.headers),
         tuple(each for each in response.fields if each[0].lower().startswith(_WHO_MAY_USE)),
     )
-
-
-def whole_size(response: Response) -> int:
-    """Of the file that a response is, or is a range of. It is 0 if the origin does not say."""
-    if response.status != 206:
-        return stated_length(response.headers) or 0
-    sent = sent_span(response.headers.get("content-range", ""))
-    return sent[1] if sent else 0
 
 
 def first_byte(response: Response) -> int:
