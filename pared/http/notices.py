@@ -6,7 +6,7 @@ from html import escape
 
 import httpx
 
-from pared.net.client import TooLargeError
+from pared.net.client import TooLargeError, describe_failure
 from pared.validation import without_codes
 from pared_i18n.languages import Language
 from pared_i18n.messages import Message, translate
@@ -145,4 +145,6 @@ def notice_of(error: Exception) -> Notice:
         (TooLargeError, TOO_LARGE),
         (httpx.InvalidURL | httpx.UnsupportedProtocol, NOT_AN_ADDRESS),
     )
-    return next((notice for kind, notice in kinds if isinstance(error, kind)), notice_for(str(error)))
+    return next(
+        (notice for kind, notice in kinds if isinstance(error, kind)), notice_for(describe_failure(error))
+    )

@@ -288,7 +288,9 @@ def _answer(url: str, got: messages.Response, body: Body, level: Level) -> Respo
 
 def _without_https(mode: Mode, url: str, notice: notices.Notice | None) -> str:
     """The gateway's path for the plain address, after a failure that may mean that the site has no HTTPS."""
-    may_lack_https = notice in (notices.UNREACHABLE, notices.TIMED_OUT) and url.startswith("https:")
+    may_lack_https = notice in (notices.NO_TLS, notices.UNREACHABLE, notices.TIMED_OUT) and url.startswith(
+        "https:"
+    )
     return gate_path(f"/go/{mode}", url.replace("https:", "http:", 1)) if may_lack_https else ""
 
 
