@@ -100,3 +100,8 @@ def test_paragraphs_keep_every_letter_in_order(lines):
 def test_an_action_leaves_the_address_as_it_was(rest):
     url = f"https://site.test/{rest}"
     assert split_action(action_url(action_url(url, "wait"), "pdf-2")) == ("pdf-2", url)
+
+
+def test_a_power_is_not_read_as_more_digits():
+    lines = [(72, 700, 12, "About 10"), (121, 704, 8, "21"), (134, 700, 12, "stars shine.")]
+    assert shown(pdf_of([lines])).select_one("p[dir]").text == "About 10²¹ stars shine."

@@ -148,7 +148,7 @@ def test_the_dashboard_on_a_phone(chromium, pared, operator, origin):
     page.get_by_label("Billing day").fill("32")
     page.get_by_role("button", name="Apply").click()
     expect(page.get_by_label("Cap", exact=True)).to_have_accessible_description(re.compile("ambiguous"))
-    expect(page.get_by_label("Billing day")).to_have_accessible_description("Give at most 31.")
+    expect(page.get_by_label("Billing day")).to_have_accessible_description(re.compile("from 1 to 31"))
     page.get_by_label("Billing day").fill("1")
     assert page.get_by_label("Cap", exact=True).input_value() == "2M"
     page.get_by_label("Cap", exact=True).fill("1,5 Mbit/s")
