@@ -109,12 +109,16 @@ class Stored:
 
     def matches(self, request: Headers, codings: frozenset[str] | None = None) -> bool:
         """Whether it is the variant for this request. How `Accept-Encoding` is worded does not matter."""
+        return self.varied == _varied(request, self.headers) and self.may_be_given(request, codings)
+
+    def may_be_given(self, request: Headers, codings: frozenset[str] | None = None) -> bool:
+        """Whether the client can read it, and is allowed to."""
         if codings is None:
             offered = request.get("accept-encoding", "")
             codings = frozenset({self.coding}) if offered == self.codings else accepted(offered)
         is_readable = not self.coding or self.coding in codings
         is_theirs = self.credentials is None or self.credentials.live_on_in(self._shown_by(request))
-        return is_readable and is_theirs and self.varied == _varied(request, self.headers)
+        return is_readable and is_theirs
 
     def speaks_for(self, request: Headers) -> bool:
         """Whether the origin would have given the same, as far as the request's credentials go.

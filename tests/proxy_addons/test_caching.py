@@ -127,6 +127,14 @@ def test_a_page_that_the_browser_could_have_kept_costs_its_origin_nothing(pared,
     assert len(origin.asked(url)) == 2
 
 
+def test_a_page_that_varies_on_cookies_is_revalidated_by_its_tag_when_they_change(pared, origin):
+    url = validated(origin, PAGE, "text/html", cache_control="public, max-age=600", vary="Cookie", etag='"a"')
+    client = pared.client("level=no-images")
+    tag = client.get(url).headers["etag"]
+    assert client.get(url, headers={"if-none-match": tag, "cookie": "id=1"}).status_code == 304
+    assert [seen.headers["if-none-match"] for seen in origin.asked(url)] == [None, '"a"']
+
+
 def test_a_stale_response_is_given_while_it_is_revalidated_if_its_origin_says_so(pared, origin):
     client, url = (
         pared.client(),

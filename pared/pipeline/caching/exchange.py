@@ -139,6 +139,8 @@ class Exchange:
             return Response(504, (("cache-control", "no-store"),), crossed=0)
         if self.copy and await self._is_worth_validating(self.copy):
             self.conditions = self.copy.stored.conditions
+            if not self.copy.stored.matches(self.request.headers):
+                self.conditions.pop("if-modified-since", None)  # A date does not tell variants apart.
         return None
 
     @property
@@ -190,11 +192,20 @@ class Exchange:
         request, found = self.request, []
         for partition in await self._origins.partitions(self._owner):
             for stored in await self._origins.variants(partition, request.url, latest=latest):
-                if stored.matches(request.headers) and self._cache.keeps(request, _head_of(stored)):
+                # The browser may have what is now another variant, which the origin can confirm by its tag.
+                is_candidate = stored.matches(request.headers) or (
+                    was_made_from(self._named_tags, stored) and stored.may_be_given(request.headers)
+                )
+                if is_candidate and self._cache.keeps(request, _head_of(stored)):
                     found.append(Copy(stored, partition))
-                    break
         self.copy = copy = max(
-            found, key=lambda each: (self._is_for_client(each), each.stored.received), default=None
+            found,
+            key=lambda each: (
+                self._is_for_client(each),
+                each.stored.matches(request.headers),
+                each.stored.received,
+            ),
+            default=None,
         )
         if copy and copy.stored.length is None:
             copy.stored = replace(copy.stored, length=await copy.large.length())
@@ -208,6 +219,8 @@ class Exchange:
         """An answer for which the origin need not be asked now."""
         request, copy = self.request, self.copy
         if copy is None:
+            return None
+        if not copy.stored.matches(request.headers):
             return None
         if self._is_fresh(copy):
             return self._answer(copy) if await copy.is_held_or_coming(request.headers) else None
@@ -346,7 +359,8 @@ class Exchange:
         return copy.answer(self.request, self._cache.upstream)
 
     def _is_fresh(self, copy: Copy) -> bool:
-        return copy.stored.is_fresh(self.request.headers, in_browser=self._is_in_browser(copy))
+        stored, asked = copy.stored, self.request.headers
+        return stored.matches(asked) and stored.is_fresh(asked, in_browser=self._is_in_browser(copy))
 
     def _is_for_client(self, copy: Copy) -> bool:
         return copy.stored.speaks_for(self.request.headers) or self._is_in_browser(copy)
