@@ -197,7 +197,7 @@ def summary(out: Path, via: str, names: list[str], peers: list[str], alone: Path
     compared = TIMES[1:] if alone else ("bytes", *TIMES[1:])
     pairs = [(read(out, via, name), read(out, "direct", name)) for name in names]
     counts = [(pictures_loaded(load), pictures_loaded(direct)) for load, direct in pairs]
-    figures = {} if alone else {"kB": median(ours["bytes"]) / 1000}
+    figures = {} if alone else {"kB": median(ours["bytes"]) / 1000, "kB in all": sum(ours["bytes"]) / 1000}
     figures |= {f"{measure} s": median(ours[measure]) for measure in TIMES}
     figures["text kept"] = mean(text_kept(*pair) for pair in pairs)
     figures["pictures kept"] = mean([min(1, kept / direct) for kept, direct in counts if direct] or [1])
