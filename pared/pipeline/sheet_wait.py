@@ -9,6 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from extractors.document import Sheet
+from pared.pipeline.stylesheets import AT_ONCE
 
 SECONDS = 1.0
 """For all the sheets of one page."""
@@ -32,7 +33,13 @@ class SheetWait:
         """Those that arrive before the monotonic clock shows `until`."""
         if (seconds := until - time.monotonic()) <= 0:
             return {}
-        fetches = [asyncio.ensure_future(fetch([url])) for url in urls]
+        slots = asyncio.Semaphore(AT_ONCE)
+
+        async def one(url: str) -> Sheets:
+            async with slots:
+                return await fetch([url])
+
+        fetches = [asyncio.ensure_future(one(url)) for url in urls]
         try:
             done, _ = await asyncio.wait(fetches, timeout=seconds)
         finally:

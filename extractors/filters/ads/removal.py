@@ -23,6 +23,7 @@ _IN_ADVANCE = (
     ":not([rel~=stylesheet i]), script[type=speculationrules i]"
 )
 """Handshakes and downloads for what the user may never open."""
+_REQUESTING = ":is(script, img, iframe, embed)[src], link[href]:is([rel~=preload i], [rel~=stylesheet i])"
 _LOADING = "script, img, source, iframe, embed, video, audio"
 _FIRST_ATTRIBUTE = re.compile(r'[\w.#-]*\[([\w-]+)(?:[~|^$*]?="([^"\\]*)")?\][^,]*')
 
@@ -30,7 +31,7 @@ _FIRST_ATTRIBUTE = re.compile(r'[\w.#-]*\[([\w-]+)(?:[~|^$*]?="([^"\\]*)")?\][^,
 def remove_ads(page: Page, blocker: Blocker) -> None:
     unwanted = page.tree.select(_IN_ADVANCE)
     awaited: list[Element] = []
-    for element in page.tree.select(":is(script, img, iframe, embed)[src], link[href][rel~=preload i]"):
+    for element in page.tree.select(_REQUESTING):
         url = page.absolute(element.attr("src") or element.attr("href") or "")
         if blocker.blocks(url, page.url, element.attr("as") or _KINDS[element.tag]):
             (awaited if element.tag == "script" and stand_in_for(url) else unwanted).append(element)

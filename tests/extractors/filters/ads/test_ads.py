@@ -62,12 +62,13 @@ def test_a_host_is_refused_only_if_nothing_from_it_is_allowed(compiled):
 def test_ads_and_preconnects_leave_the_tree(compiled):
     tree = tree_of(
         "<link rel=preconnect href=//cdn.test><script src=//ads.test/a.js></script><img src=/banner/1.png>"
+        "<link rel=stylesheet href=//ads.test/a.css>"
         "<img src=keep.png><div class=sponsored>Buy</div><a href='https://shop.test/?aff=1'>Buy</a>",
         "lean",
         ads=compiled,
     )
     assert [one.attr("src") for one in tree.select("[src]")] == ["keep.png"]
-    assert not tree.select("[rel=preconnect]")
+    assert not tree.select("link")
     assert "Buy" not in tree.text
 
 
