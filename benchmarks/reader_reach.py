@@ -33,7 +33,7 @@ def unreachable(markup: bytes, url: str, sheets: dict[str, Sheet]) -> tuple[list
     read(content, sheets)
     read(rest, sheets)
     is_linked = any("/.pared/menu/" in link.attr("href") for link in content.body.select("nav a[href]"))
-    reachable = "".join(index_words(content.body.text + rest.body.text * is_linked))
+    reachable = {*index_words(page_text(content)), *index_words(page_text(rest) if is_linked else "")}
     words = index_words(page_text(original))
     return [word for word in words if word not in reachable], len(words)
 

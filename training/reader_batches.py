@@ -13,7 +13,6 @@ BLOCKS, PAGES, USES, GOLD_WORDS = 2048, 32, 24576, 12288
 """The room in a batch. The last place of each kind takes the padding."""
 _MENU_SAMPLE = 5
 _SOURCE_WEIGHTS = {"wcxb": 1.0, "scrapinghub": 3.0, "snippets": 1.0}
-_SNIPPET_WEIGHT = 0.6
 _BLOCK_WORDS = 3
 """Added to each block's words, so that a short line that is kept wrongly costs more than its length."""
 
@@ -26,25 +25,23 @@ class Batch(NamedTuple):
     page: Array
     labels: Array
     weights: Array
+    marked: Array
     words: Array
-    """These four have an entry for each block."""
+    """These five have an entry for each block."""
     uses: Array
     gold: Array
     """As in an `Example`."""
     gold_page: Array
     importance: Array
-    """Of each page."""
+    is_shop: Array
+    """These two have an entry for each page."""
 
 
 def block_weights(example: Example) -> Array:
     """What each block's error costs: about its share of the page's content."""
     words = example.words
     share = (words + _BLOCK_WORDS) / (example.labels @ words + 0.03 * words.sum() + 100)
-    return share * example.trust + _SNIPPET_WEIGHT * example.marked
-
-
-def page_weight(example: Example) -> float:
-    return _SOURCE_WEIGHTS[example.source]
+    return share * example.trust
 
 
 def sampled_blocks(example: Example) -> tuple[Array, Array]:
@@ -77,11 +74,13 @@ def batch_of(example: Example, places: Array, stands_for: Array, inputs: Array) 
         np.zeros(len(places), int),
         example.labels[places],
         block_weights(example)[places] * stands_for,
+        example.marked[places].astype(float),
         example.words[places] * stands_for,
         uses,
         gold,
         np.zeros(len(gold), int),
-        np.array([page_weight(example)]),
+        np.array([_SOURCE_WEIGHTS[example.source]]),
+        np.array([float(example.is_shop)]),
     )
 
 
@@ -127,11 +126,13 @@ def joined(pages: list[Batch]) -> Batch:
         _padded(parts.page, BLOCKS, PAGES - 1),
         _padded(parts.labels, BLOCKS),
         _padded(parts.weights, BLOCKS),
+        _padded(parts.marked, BLOCKS),
         _padded(parts.words, BLOCKS),
         _padded(parts.uses, USES).T,
         _padded(parts.gold, GOLD_WORDS),
         _padded(parts.gold_page, GOLD_WORDS, PAGES - 1),
         _padded(parts.importance, PAGES),
+        _padded(parts.is_shop, PAGES),
     )
 
 

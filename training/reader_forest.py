@@ -6,9 +6,11 @@ import lightgbm
 import numpy as np
 
 from extractors.reader.forest import LEAVES, Forest
+from extractors.reader.tree import Array
 from training.reader_batches import Batch
 
 TREES = 200
+SNIPPET_WEIGHT = 0.1
 SETTINGS = {
     "objective": "cross_entropy",
     "learning_rate": 0.13,
@@ -28,7 +30,7 @@ SETTINGS = {
 
 def grow_forest(pages: list[Batch]) -> Forest:
     """Blocks of little weight are sampled, and those drawn stand for the others."""
-    weights = np.concatenate([page.weights * page.importance for page in pages])
+    weights = np.concatenate([_weights(page) for page in pages])
     weights /= weights.mean()
     chances = np.minimum(1, weights)
     drawn = np.random.default_rng(0).random(len(weights)) < chances
@@ -36,6 +38,11 @@ def grow_forest(pages: list[Batch]) -> Forest:
     labels = np.concatenate([page.labels for page in pages])[drawn]
     data = lightgbm.Dataset(table, labels, weight=weights[drawn] / chances[drawn], params=SETTINGS)
     return as_forest(lightgbm.train(SETTINGS, data, TREES))
+
+
+def _weights(page: Batch) -> Array:
+    """The network is better at stories, so the forest attends to shops and listings."""
+    return (page.weights + SNIPPET_WEIGHT * page.marked) * page.importance * (1 + page.is_shop)
 
 
 def as_forest(booster: lightgbm.Booster) -> Forest:

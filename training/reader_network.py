@@ -16,6 +16,8 @@ STATE, MESSAGE, ROUNDS = 64, 12, 2
 EPOCHS = 9
 RATE, DECAY, DROPOUT = 0.004, 0.2, 0.25
 F1_WEIGHT = 2.0
+SNIPPET_WEIGHT = 0.6
+"""What the error on a block with a snippet costs, as a share of a page's content."""
 
 _ADAM = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam())
 
@@ -31,7 +33,7 @@ def train_network(pages: list[Batch], seed: int = 0) -> Network:
         # The blocks of a page all lose the same features, or their neighbours would make up for the loss.
         batch.inputs[:] *= _dropout(random, PAGES, batch.inputs.shape[1])[batch.page]
         felt = _dropout(random, ROUNDS, STATE)
-        network, moments = jax.block_until_ready(_step(network, moments, batch, felt, rate, DECAY, F1_WEIGHT))
+        network, moments = jax.block_until_ready(_step(network, moments, batch, felt, rate))
     return Network(*map(np.asarray, network))
 
 
@@ -58,22 +60,23 @@ def _untrained(page: Batch, random: np.random.Generator) -> Network:
     )
 
 
-def _loss(network: Network, batch: Batch, felt: Array, f1_weight: float) -> jax.Array:
+def _loss(network: Network, batch: Batch, felt: Array) -> jax.Array:
     """For each page, log(1 + cross-entropy) - F1. The logarithm keeps a badly labelled page from ruling."""
     network = network._replace(hear=network.hear * felt[:, None], hear_bias=network.hear_bias * felt)
     odds = network.odds(batch.inputs, batch.spans)
     chances, by_page = chance_of(odds), partial(segment_sum, num_segments=PAGES)
-    entropy = by_page(batch.weights * optax.sigmoid_binary_cross_entropy(odds, batch.labels), batch.page)
+    weights = batch.weights + SNIPPET_WEIGHT * batch.marked
+    entropy = by_page(weights * optax.sigmoid_binary_cross_entropy(odds, batch.labels), batch.page)
     block, word, count = batch.uses
     found = segment_sum(chances[block] * count, word, GOLD_WORDS)
     common, gold = (by_page(words, batch.gold_page) for words in (jnp.minimum(found, batch.gold), batch.gold))
     f1 = 2 * common / (gold + by_page(chances * batch.words, batch.page) + 1)
-    return batch.importance @ (jnp.log1p(entropy) - f1_weight * f1) / 10
+    return batch.importance @ (jnp.log1p(entropy) - F1_WEIGHT * f1) / 10
 
 
 @jax.jit
 def _step(
-    network: Network, moments: optax.OptState, batch: Batch, felt: Array, rate: float, decay: float, f1: float
+    network: Network, moments: optax.OptState, batch: Batch, felt: Array, rate: float
 ) -> tuple[Network, optax.OptState]:
-    steps, moments = _ADAM.update(jax.grad(_loss)(network, batch, felt, f1), moments)
-    return jax.tree.map(lambda old, step: old - rate * (step + decay * old), network, steps), moments
+    steps, moments = _ADAM.update(jax.grad(_loss)(network, batch, felt), moments)
+    return jax.tree.map(lambda old, step: old - rate * (step + DECAY * old), network, steps), moments

@@ -26,7 +26,7 @@ from extractors.reader.forms import needed_forms, other_forms, search_box
 from extractors.reader.frame import About, add_title, frame, link
 from extractors.reader.items import cards_of, with_posts
 from extractors.reader.looks import Sheets, looks_of
-from extractors.reader.media import Media, name_pictures, sort_media
+from extractors.reader.media import Media, name_pictures, sort_media, wordless_links
 from extractors.reader.model import Model, load_model
 from extractors.reader.prune import prune
 from extractors.reader.source import layout_of
@@ -112,7 +112,7 @@ def _is_only_chance(page: Page) -> bool:
 def _show_content(page: Page, selection: _Selection, drawings: Drawings) -> None:
     layout, kept, _, media = selection
     about, pager, forms = About.of(page), pager_links(page), needed_forms(page, layout, kept)
-    menu = None if all(kept) and not media.others else page.link_to(MENU)
+    menu = None if all(kept) and not (media.others or wordless_links(page.body)) else page.link_to(MENU)
     above = [*([link(page, menu, Message("Menu"))] if menu else []), *_site_row(page, forms)]
     anchors, pinned = anchors_of(page.body), page.body.select(f"[{KEEP}]")[:1]
     anchors |= {name for element in pinned if (name := element.attr("id"))}
@@ -146,7 +146,9 @@ def _show_menu(page: Page, selection: _Selection, drawings: Drawings) -> None:
         key = (block.text, block.link and block.link.attr("href"))
         left.append(not (keep or is_advert or key in seen))
         seen.add(key)
+    links = [Element("li", None, [one]) for one in wordless_links(page.body)]
     prune(layout, left, [*other_forms(page, forms), *media.others])
+    page.body.append(Element("ul", None, links))
     content = _tidied(page, anchors)
     drawings.put_back(content)
     frame(page, about, content, above, [])

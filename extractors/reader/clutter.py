@@ -53,6 +53,7 @@ def clutter(choice: Choice, kept: Array) -> Array:
     left &= ~_before_headline(choice, left)
     left &= ~_opening_notices(choice, left)
     left &= ~_second_titles(choice, left)
+    left[_repeats(choice, left)] = False
     left[_bare_headings(choice, left)] = False
     dropped: Array = kept & ~left
     return dropped
@@ -98,6 +99,25 @@ def _second_titles(choice: Choice, kept: Array) -> Array:
     again &= (np.cumsum(kept) <= 2 * _FIRST_LINES) & ~evidence.within("code", "table")
     again[headline] = False
     return again
+
+
+def _repeats(choice: Choice, kept: Array) -> Array:
+    """A name, title or price that a post or card has twice, once for wide screens and once for narrow."""
+    evidence, places = choice.evidence, np.flatnonzero(kept)
+    texts, sizes = evidence.same_text[places], evidence.tree.size[places]
+    again = np.zeros(len(places), bool)
+    again[1:] = texts[1:] == texts[:-1]
+    again[2:] |= (
+        (texts[2:] == texts[:-2]) & (sizes[1:-1] < SHORT / 3) & (evidence.rows["linked"][places[2:]] > 0)
+    )
+    is_label = (evidence.rows["linked"] > 0.8) | (evidence.rows["money"] > 0)
+    # Like blocks that say the same are two entries of one series.
+    kinds = evidence.kind[places]
+    again &= (kinds != np.roll(kinds, 1)) & (kinds != np.roll(kinds, 2))
+    repeats: Array = places[
+        again & (is_label & ~evidence.heading & ~evidence.within("table", "code"))[places]
+    ]
+    return repeats
 
 
 def _bare_headings(choice: Choice, kept: Array) -> Array:

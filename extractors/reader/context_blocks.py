@@ -3,6 +3,8 @@
 The text view does without these.
 """
 
+import re
+
 import numpy as np
 from turbohtml import Element
 
@@ -28,6 +30,9 @@ _LABELS = (
     " [class*=header i]"
 )
 _LARGEST_PANEL = 2000
+_CURRENCY = re.compile(
+    r"(?<![^\W\d])(EUR|USD|GBP|CHF|AUD|CAD|SEK|NOK|DKK|PLN|kr|zł|Kč|Ft|lei|лв|руб|грн|Rs|Rp|円|元|원)(?![^\W\d])"
+)
 
 
 def free_blocks(choice: Choice) -> Array:
@@ -49,11 +54,12 @@ def with_context(choice: Choice, content: Array) -> Array:
     is_doubtful = (choice.chances >= _DOUBT * bar(choice.chances, tree.size)) & (tree.size > _HEADLINE)
     kept = content | (free & is_doubtful)
     kept |= copies & evidence.within("quote") & tree.shifted(kept, 1)
-    kept |= free & _rest_of_series(choice, kept)
-    kept |= shown & (_in_records(choice, kept) | _authors(choice, kept))
+    prices = _prices(choice)
+    kept |= free & (_rest_of_series(choice, kept) | _goods(choice, shown & prices))
+    kept |= shown & (_in_records(choice, kept, prices) | _authors(choice, kept))
     kept |= shown & _labels(choice, kept)
     kept[evidence.headline] |= evidence.heading[evidence.headline] and shown[evidence.headline]
-    kept[_price(choice, shown)] = True
+    kept[_own_price(choice, shown, prices)] = True
     return choice.wholes(kept)
 
 
@@ -87,16 +93,27 @@ def _labels(choice: Choice, kept: Array) -> Array:
     return labels
 
 
-def _price(choice: Choice, free: Array) -> slice:
+def _prices(choice: Choice) -> Array:
+    """Short lines with a currency's sign or name."""
+    rows, blocks = choice.evidence.rows, choice.layout.blocks
+    prices: Array = (rows["money"] > 0) & (rows["size"] < SHORT)
+    for place in np.flatnonzero((rows["digits"] > 0.1) & (rows["size"] < SHORT) & ~prices).tolist():
+        prices[place] = _CURRENCY.search(blocks[place].text) is not None
+    return prices
+
+
+def _own_price(choice: Choice, free: Array, prices: Array) -> slice:
     """The first price by a product's name. Its sign, or a former price, may be a block of its own."""
     evidence, tree = choice.evidence, choice.evidence.tree
     facts, headline = evidence.facts, evidence.headline
     is_product = facts["og_product"] or facts["declares_product"] or facts["address_product"]
     if not (is_product or facts["page_product"] > 0.1):
         return slice(0)
-    prices = free & (evidence.rows["money"] > 0) & (tree.size < SHORT)
+    prices = prices & free
     after = np.flatnonzero(free & (tree.place > headline))[:_POST_HEAD]
-    for place in (*after.tolist(), max(0, headline - 1)):
+    # Further down, a price that is one of a series belongs to another product.
+    later = np.flatnonzero(prices & (tree.place > headline) & (evidence.rows["kind_members"] < 3))[:1]
+    for place in (*after.tolist(), max(0, headline - 1), *(later.tolist() if is_product else ())):
         if prices[place]:
             goes_on = not evidence.rows["digits"][place] or prices[place + 1 : place + 2].any()
             return slice(place, place + 1 + goes_on)
@@ -104,7 +121,7 @@ def _price(choice: Choice, free: Array) -> slice:
 
 
 def _rest_of_series(choice: Choice, kept: Array) -> Array:
-    """The rest of a series that is partly kept, a front page's headlines, and the goods in a shop's list."""
+    """The rest of a series that is partly kept, and a front page's headlines."""
     evidence = choice.evidence
     rows, kind = evidence.rows, evidence.kind
     share = (np.bincount(kind, kept) / np.bincount(kind))[kind]
@@ -113,19 +130,29 @@ def _rest_of_series(choice: Choice, kept: Array) -> Array:
     fellows: Array = (share > 0.5) | (is_link & (share > 0.1) & (likely > 0.1))
     if evidence.facts["path_depth"] == 0:
         fellows |= is_link & (rows["kind_grain"] > _HEADLINE) & (rows["kind_members"] > 2)
-    goods = (rows["record_twins"] > 5) & (rows["record_prices"] > 0) & (rows["record_set_share"] > 0.05)
+    return fellows
+
+
+def _goods(choice: Choice, prices: Array) -> Array:
+    """The names of the things in a shop's list."""
+    evidence, rows = choice.evidence, choice.evidence.rows
+    goods: Array = (rows["record_twins"] > 3) & (rows["record_set_share"] > 0.05)
+    goods &= evidence.tree.totals(prices)[evidence.holders["record"]] > 0
     goods &= ~evidence.within("related", "slider", "aside", "review")
-    return fellows | (goods & is_link & (rows["kind_grain"] > 12) & (rows["kind_copies"] < 0.5))
+    goods &= (
+        ((rows["linked"] > 0.8) | evidence.heading) & (rows["kind_grain"] > 12) & (rows["kind_copies"] < 0.5)
+    )
+    return goods
 
 
-def _in_records(choice: Choice, kept: Array) -> Array:
+def _in_records(choice: Choice, kept: Array, prices: Array) -> Array:
     """Marks the first heading and date of each kept post or card, and a card's price and link."""
     evidence, tree = choice.evidence, choice.evidence.tree
     rows, records = evidence.rows, evidence.holders["record"]
     wanted = (records > 0) & (tree.totals(kept)[records] > 0) & (tree.size < 2 * SHORT)
     is_card = tree.box_size[records] < LARGEST_CARD
     lacks_link = is_card & (tree.totals(kept * tree.linked)[records] == 0)
-    dated, priced = marked(choice.layout, "time"), is_card & (rows["money"] > 0)
+    dated, priced = marked(choice.layout, "time"), is_card & prices
     found = np.zeros(len(kept), bool)
     for sort in (evidence.heading, dated, priced, lacks_link & (rows["linked"] > 0.8)):
         places = np.flatnonzero(sort & wanted)

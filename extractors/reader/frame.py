@@ -40,7 +40,9 @@ _CREDIT = "article :is([rel=author], [itemprop=author], .byline)"
 _LONGEST_BYLINE = 80
 _OPENING, _KICKER, _EARLY_LINES = 400, 200, 8
 """The characters of the first screen; those that may come before a headline; and the lines."""
-_AMOUNT = re.compile(r"(?=.*[1-9])\d[\d.,]{0,14}")
+_MOST_ITEMS_OF_STORY = 8
+"""A page with more cards or posts is a list, and has no one author or date."""
+_AMOUNT = re.compile(r"(?=.*[1-9])[0-9]{1,12}(\.[0-9]{1,2})?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -94,18 +96,26 @@ def _records(page: Page, *keys: str) -> list[dict[str, object]]:
 
 
 def _price(page: Page) -> str:
-    """Empty unless the page states just one: a listing has many, and so has a product whose sizes differ."""
-    offers = [
-        record["offers"] for record in _records(page, "offers") if "Product" in str(record.get("@type"))
-    ]
-    stated = {
-        (str(offer.get("price") or ""), str(offer.get("priceCurrency") or ""))
-        for some in offers
+    """The price, or the range of prices, of a page that is about one product."""
+    products = [record for record in _records(page, "offers") if "Product" in str(record.get("@type"))]
+    if len({str(product.get("name")) for product in products}) > 1:
+        return ""
+    stated = [
+        (str(offer.get(key)), str(offer.get("priceCurrency") or ""))
+        for some in (product["offers"] for product in products)
         for offer in (some if isinstance(some, list) else [some])
+        for key in ("price", "lowPrice", "highPrice")
         if isinstance(offer, dict)
-    } or {(_meta(page, "[property$=':price:amount']"), _meta(page, "[property$=':price:currency']"))}
-    amount, currency = stated.pop()
-    return f"{amount} {currency[:3]}" if not stated and currency and _AMOUNT.fullmatch(amount) else ""
+    ]
+    if not stated and len(page.tree.select("[itemprop=price]")) < 2:
+        amount = _meta(page, "[property$=':price:amount'], [itemprop=price]")
+        stated = [(amount, _meta(page, "[property$=':price:currency'], [itemprop=priceCurrency]"))]
+    amounts = sorted({float(amount) for amount, _ in stated if _AMOUNT.fullmatch(amount)})
+    currencies = {currency for _, currency in stated if currency}
+    if not amounts or len(currencies) != 1:
+        return ""
+    ends = dict.fromkeys(f"{amount:.2f}".removesuffix(".00") for amount in (amounts[0], amounts[-1]))
+    return f"{'–'.join(ends)} {currencies.pop()[:3]}"
 
 
 def _names(author: object) -> str:
@@ -126,11 +136,11 @@ def add_title(content: Element, about: About) -> None:
     if collapse_spaces(whole.text) == collapse_spaces(headline.text):
         content.insert(0, whole)
     credits = [credit for credit in (about.byline, about.date) if credit and credit not in opening]
-    if credits and not about.price:
+    if credits and not about.price and not content.select(".item")[_MOST_ITEMS_OF_STORY:]:
         whole.insert_after(
             Element("p", None, [Element("small", {"dir": "auto"}, [Text(" · ".join(credits))])])
         )
-    units = re.split("[., ]", _digits(about.price))[0]
+    units = re.split("[.– ]", about.price)[0]
     if units and not re.search(rf"(?<!\d){units}(?!\d)", _digits(opening)):
         whole.insert_after(Element("p", None, [Element("b", None, [Text(about.price)])]))
 

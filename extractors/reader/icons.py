@@ -29,7 +29,7 @@ def name_icons(body: Element) -> None:
     for cell in body.select(
         f":is(td, th, dd, [role=cell], [role=gridcell]):has({_ICONS}, {_FOR_SCREEN_READERS})"
     ):
-        if len(cell.text.strip()) < _LONGEST_CELL and cell.select_one("td, a[href], button") is None:
+        if len(cell.text.strip()) < _LONGEST_CELL and cell.select_one("td, button") is None:
             _name_cell(cell)
     lists: dict[object, list[tuple[Element, str]]] = {}
     for icon in body.select(
@@ -46,6 +46,11 @@ def name_icons(body: Element) -> None:
 
 def _name_cell(cell: Element) -> None:
     spoken = cell.select(_FOR_SCREEN_READERS)
+    if link := cell.select_one("a[href]"):
+        icon = link.select_one(_ICONS)
+        if icon and is_small(icon) and not cell.text.strip() and cell.closest("table:has(th)"):
+            link.set_text(label_of(link) or label_of(icon) or file_name(link.attr("href") or ""))
+        return
     icons = [icon for icon in cell.select(_ICONS) if is_small(icon) and not icon.closest(HIDDEN)]
     unseen = sum(len("".join(one.text.split())) for one in (*spoken, *icons))
     has_words = len("".join(cell.text.split())) > unseen

@@ -8,15 +8,17 @@ from dataclasses import dataclass, field
 from turbohtml import Element, Text
 
 from extractors.css.cascade import own_style
+from extractors.dom.addresses import is_web
 from extractors.dom.blocks import Box, Layout
 from extractors.dom.page import Page
 from extractors.dom.text import collapse_spaces
 from extractors.dom.tokens import split_identifier
 from extractors.dom.visibility import CONTROLS, HIDDEN
 from extractors.filters.image_links import SMALL_DATA
-from extractors.filters.placeholders import file_name, pixels
+from extractors.filters.placeholders import LONGEST_NAME, file_name, pixels
 from extractors.reader.clutter import AD_SERVER
 from extractors.reader.drawings import is_stand_in
+from extractors.reader.icons import label_of
 from pared_i18n.messages import Message
 
 _SMALLEST, _THINNEST, _LARGE = 100, 20, 300
@@ -36,7 +38,7 @@ _APART = f"nav, footer, aside, button, dialog, [aria-hidden=true], {HIDDEN}"
 _FIGURE = "figure, [class*=caption i], .thumb, .figure"
 _CAPTION = "figcaption, [class*=caption i], [class*=legend i], [class*=credit i]"
 _FEW_WORDS = 300
-_MOST_IN_A_ROW = 6
+_MOST_IN_A_ROW = 3
 _REACH = 5
 _MOST_CAPTION_LINES = 4
 
@@ -62,7 +64,8 @@ def sort_media(layout: Layout, kept: Sequence[bool], free: Sequence[bool], cards
     is_gallery = sum(block.size for block, keep in zip(layout.blocks, kept, strict=True) if keep) < _FEW_WORDS
     uses = Counter(element.attr("src") for element, _ in layout.media)
     headline = layout.boxes[0].element.select_one("h1")
-    media, seen, title = Media(), set(), collapse_spaces(headline.text) if headline else ""
+    seen: set[str] = set()
+    media, title = Media(), collapse_spaces(headline.text) if headline else ""
     runs: dict[int, list[Element]] = {}
     for element, place in layout.media:
         if element.tag in CONTROLS or _is_advert(element):
@@ -91,11 +94,13 @@ def sort_media(layout: Layout, kept: Sequence[bool], free: Sequence[bool], cards
             media.kept.append(element)
         elif not is_amid or is_apart or (not is_gallery and _is_thumbnail(element, cards)):
             media.others += [] if element.closest(HIDDEN) or _leads_elsewhere(element) else [element]
+        elif name in seen and not captions and not is_gallery:
+            media.others.append(element)
         elif is_full:
             media.others.append(element)
             media.followers[run[-1]] += 1
         else:
-            seen.add(source)
+            seen.update(filter(None, (source, name)))
             run.append(element)
             media.kept.append(element)
             media.captions += captions
@@ -209,3 +214,20 @@ def _leads_elsewhere(picture: Element) -> bool:
 def _is_thumbnail(picture: Element, cards: set[Element]) -> bool:
     """The picture of another page, whose title is link enough."""
     return picture.tag == "img" and (_leads_elsewhere(picture) or not cards.isdisjoint(picture.ancestors))
+
+
+def wordless_links(body: Element) -> list[Element]:
+    """New links, in words, for the addresses that only a picture or an icon leads to."""
+    links = [link for link in body.select("a[href]:not([href^='#'])") if is_web(link.attr("href") or "")]
+    named = {link.attr("href") for link in links if link.text.strip()}
+    found = {}
+    for link in links:
+        icon, target = link.select_one("img, svg"), link.attr("href") or ""
+        if (
+            target not in named
+            and not link.closest(HIDDEN)
+            and not _is_advert(link.select_one("img") or link)
+        ):
+            words = label_of(link) or (icon and label_of(icon)) or file_name(target) or target
+            found[target] = Element("a", {"href": target}, [Text(words[:LONGEST_NAME])])
+    return list(found.values())

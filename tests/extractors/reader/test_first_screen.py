@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from extractors.filters.ads.blocker import compile_rules
 from tests.extractors.reader.pages import PROSE, STORY, article, reader, site, targets, text, words
+from tests.samples import rewritten
 
 FRONT = "https://coast.example/"
 HEADLINES = [f"{sentence[:70].strip()} ({number})" for number, sentence in enumerate(PROSE * 2)]
@@ -67,7 +69,7 @@ def test_a_shop_opens_with_the_product_and_its_price():
     assert words(page).startswith("Oilskin jacket £120 £89.00 The ferry")
 
 
-@pytest.mark.parametrize(("shown", "opening"), [("", "1089.00 GBP The"), ("<p>£1,089</p>", "£1,089 The")])
+@pytest.mark.parametrize(("shown", "opening"), [("", "1089 GBP The"), ("<p>£1,089</p>", "£1,089 The")])
 def test_a_price_that_only_scripts_would_show_is_taken_from_the_metadata(shown, opening):
     record = {"@type": "Product", "offers": {"price": "1089.00", "priceCurrency": "GBP"}}
     page = reader(
@@ -143,3 +145,26 @@ def test_every_word_is_on_the_reader_page_or_behind_its_link(shapes):
     page = reader(markup)
     reachable = words(page) + words(reader(markup, part="menu")) * ("Rest of the page" in targets(page))
     assert [number for number in range(len(shapes)) if f"word{number}x" not in reachable] == []
+
+
+def test_goods_that_are_priced_in_words_keep_their_prices():
+    goods = "".join(
+        f'<li><a href="/goods/{number}">Oilskin jacket, size {number}</a><div>{number}99 kr</div>'
+        for number in range(1, 9)
+    )
+    page = reader(site(f"<h1>Jackets</h1><ul>{goods}</ul>{STORY}"), f"{FRONT}jackor")
+    assert [item.text.count("99 kr") for item in page.select(".item")] == [1] * 8
+
+
+def test_what_a_filter_list_blocks_does_not_return_as_a_link(tmp_path):
+    (rules := tmp_path / "rules").write_bytes(compile_rules(["/rope.gif"]))
+    markup = article('<img src=/rope.gif width=640 height=200 alt="Rope sale">')
+    assert b"Rope sale" in rewritten(markup, "reader").data
+    assert b"Rope sale" not in rewritten(markup, "reader", ads=rules).data
+
+
+def test_a_link_that_is_only_an_icon_can_still_be_followed():
+    table = "<table><tr><th>Year<th>File<tr><td>1953<td><a href=/1953.pdf><img src=/pdf.png></a></table>"
+    markup = article(table, header='<a href=/basket aria-label="Basket"><svg></svg></a>')
+    assert targets(reader(markup))["1953.pdf"] == "/1953.pdf"
+    assert targets(reader(markup, part="menu"))["Basket"] == "/basket"
