@@ -17,6 +17,7 @@ from extractors.settings import Settings, View
 from monitor.governor import Governor
 from pared.http.bodies import content_type
 from pared.http.resource_types import DOCUMENTS, FORBIDDEN_BY, ResourceType, type_of_request
+from pared.pipeline.manifests import FETCHED_BY_PLAYERS
 from pared.pipeline.messages import Request
 from pared.users.legacy_browsers import asks_for_old, for_old_browser, gets_old, likely_accept
 from pared.users.open_pages import PAGE_SECONDS, OpenPage, OpenPages
@@ -125,6 +126,8 @@ class Decider:
             settings, own = (
                 for_old_browser(each, preferences, headers["accept"]) for each in (settings, own)
             )
+        if kind in FETCHED_BY_PLAYERS and (load := self.governor.demand(user).rank):
+            settings = replace(settings, load=load)
         request = replace(request, settings=settings, unimposed=own if choice.reason else None)
         if page:
             request = replace(
@@ -177,6 +180,7 @@ class Decider:
             off = Settings(Level.OFF, ladder=self.ladder)
             return _Choice(off, off, exempt=True)
         if part == SCRIPTS:
+            self.open_pages.sessions.begin_transaction(request.user, host)  # A task goes on over many pages.
             scripted = self._for_page(request, preferences, "").settings.with_scripts()
             return _Choice(scripted, scripted, exempt=True)
         # The result of a POST must never be fetched again, so nothing may link to a part of it.
@@ -209,13 +213,17 @@ class Decider:
         mild = self.open_pages.settings_for_part(
             user, preferences, referer, page, choice.settings, choice.own
         )
-        if mild != choice.settings:
-            # It may be for an older page in another tab, which the newest page's sizes and glyphs do not fit.
-            is_spared = FORBIDDEN_BY.get(request.type) in choice.settings.filters
-            choice = replace(choice, settings=mild, exempt=choice.exempt or is_spared)
-            page = page and replace(page, settings=mild, shown={}, glyphs=None)
+        # It may be for an older page in another tab. What both would get alike is made for the newest.
+        if FORBIDDEN_BY.get(request.type) in choice.settings.filters - mild.filters:
+            choice = replace(choice, settings=mild, exempt=True)
+        elif request.type in (ResourceType.FRAME, ResourceType.UNKNOWN):
+            choice = replace(choice, settings=mild)
+        if page and "scripts" in page.settings.filters - mild.filters:
+            page = replace(page, glyphs=None)  # Scripts may show any icon.
         if request.type is ResourceType.FRAME:
             choice = choice.changed(view=View.PAGE, part="", foot="", proxied=request.method == "GET")
+            if request.headers.get("sec-fetch-user") == "?1":  # A tap has opened the frame, so it may play.
+                choice = choice.changed(switched_off=choice.settings.switched_off | {"autoplay"})
             if page and self.blocker.allows_page(page.url):
                 choice = choice.changed(switched_off=choice.settings.switched_off | {"ads"})
         elif part == PICTURE:

@@ -1,7 +1,5 @@
 """Pages that are kept for later, on request or after an outage."""
 
-import socket
-
 import pytest
 
 from pared.services.later.fetching import is_outage
@@ -10,6 +8,7 @@ from tests.downloads import NAVIGATION, PORTAL, link, with_token
 from tests.origin import Origin
 from tests.running import wait_for
 from tests.samples import PROSE, photo, saved
+from tests.servers import free_port
 
 
 def browser_of(proxy, prefs=None, **options):
@@ -18,11 +17,6 @@ def browser_of(proxy, prefs=None, **options):
 
 def listed(browser, words):
     return wait_for(lambda: words in (page := browser.get(f"{PORTAL}/later")).text and page)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def test_a_page_is_kept_with_its_pictures_for_its_owner_alone(pair):
@@ -46,7 +40,7 @@ def test_a_page_is_kept_with_its_pictures_for_its_owner_alone(pair):
         listing = [listed(browser, words) for words in (">Herons</a>", ">t.csv</a>", "error 404")][-1]
         assert [site.asked(each)[0].headers["cookie"] for each in (url, picture)] == ["session=1"] * 2
         assert "cookie" not in other.seen[0].headers
-    assert "1 of 3 pictures are missing" in listing.text
+    assert "Missing pictures: 1 of 3" in listing.text
     kept, cost = pair.cost(lambda: browser.get(link(listing, "Herons")))
     assert cost < 200 and kept.headers["content-security-policy"].startswith("sandbox allow-downloads;")
     assert kept.text.count("data:image/webp;base64") == 2 and "Lost" in kept.text
