@@ -102,7 +102,7 @@ def _second_titles(choice: Choice, kept: Array) -> Array:
 
 
 def _repeats(choice: Choice, kept: Array) -> Array:
-    """A name, title or price that a post or card has twice, once for wide screens and once for narrow."""
+    """A name, title or price that a post or card has twice, for two screens, and repeated headlines."""
     evidence, places = choice.evidence, np.flatnonzero(kept)
     texts, sizes = evidence.same_text[places], evidence.tree.size[places]
     again = np.zeros(len(places), bool)
@@ -114,6 +114,9 @@ def _repeats(choice: Choice, kept: Array) -> Array:
     # Like blocks that say the same are two entries of one series.
     kinds = evidence.kind[places]
     again &= (kinds != np.roll(kinds, 1)) & (kinds != np.roll(kinds, 2))
+    is_first = np.zeros(len(places), bool)
+    is_first[np.unique(texts, return_index=True)[1]] = True
+    again |= ~is_first & (sizes > SHORT / 2) & (evidence.rows["linked"][places] > 0.8)
     repeats: Array = places[
         again & (is_label & ~evidence.heading & ~evidence.within("table", "code"))[places]
     ]

@@ -13,6 +13,7 @@ from extractors.dom.visibility import HEADINGS
 from extractors.reader.anchors import anchor_of
 from extractors.reader.choice import Choice, bar
 from extractors.reader.panels import PANEL
+from extractors.reader.tokens import COLON
 from extractors.reader.tree import Array
 
 _DOUBT = 0.5
@@ -29,6 +30,7 @@ _LABELS = (
     "summary, legend, dt, caption, [aria-expanded], [class*=title i], [class*=heading i], [class*=label i],"
     " [class*=header i]"
 )
+_NEXT_TO_NOTHING = 300
 _LARGEST_PANEL = 2000
 _CURRENCY = re.compile(
     r"(?<![^\W\d])(EUR|USD|GBP|CHF|AUD|CAD|SEK|NOK|DKK|PLN|kr|zł|Kč|Ft|lei|лв|руб|грн|Rs|Rp|円|元|원)(?![^\W\d])"
@@ -56,7 +58,13 @@ def with_context(choice: Choice, content: Array) -> Array:
     kept |= copies & evidence.within("quote") & tree.shifted(kept, 1)
     prices = _prices(choice)
     kept |= free & (_rest_of_series(choice, kept) | _goods(choice, shown & prices))
-    kept |= shown & (_in_records(choice, kept, prices) | _authors(choice, kept))
+    if evidence.facts["path_depth"] == 0 and tree.size @ kept < _NEXT_TO_NOTHING:
+        # A front page without stories is there for its links.
+        kept |= free & (choice.chances >= np.median(choice.chances)) & ~evidence.within("header", "form")
+    kept |= free & _announced_lists(choice, kept)
+    # A carousel tells screen readers to skip the cards that are out of view.
+    kept |= (shown | evidence.within("unspoken") & prices) & _in_records(choice, kept, prices)
+    kept |= shown & _authors(choice, kept)
     kept |= shown & _labels(choice, kept)
     kept[evidence.headline] |= evidence.heading[evidence.headline] and shown[evidence.headline]
     kept[_own_price(choice, shown, prices)] = True
@@ -82,6 +90,18 @@ def _add_panels(choice: Choice, kept: Array) -> None:
         kept[box.start] |= PANEL in box.element.attrs and kept[box.start : box.end].any()
 
 
+def _announced_lists(choice: Choice, kept: Array) -> Array:
+    """The list that follows a kept sentence which ends in a colon, even if it is all links."""
+    tree, rows = choice.evidence.tree, choice.evidence.rows
+    found = np.zeros(len(kept), bool)
+    announces = kept & (rows["last_kind"] == COLON) & (tree.size > _HEADLINE) & (rows["cue_see_also"] == 0)
+    for place in np.flatnonzero(announces[:-1]).tolist():
+        items = choice.layout.blocks[place + 1].nodes[0].closest("ul, ol")
+        if items and (box := choice.layout.box_of(items)).start == place + 1:
+            found[box.start : box.end] = True
+    return found
+
+
 def _labels(choice: Choice, kept: Array) -> Array:
     """The line that heads a kept box, such as "Warning", the question of a fold or the title of a teaser."""
     evidence, tree = choice.evidence, choice.evidence.tree
@@ -89,7 +109,8 @@ def _labels(choice: Choice, kept: Array) -> Array:
     leads = (tree.place - tree.start[group] < 2) & tree.shifted(kept, 1) & (tree.place + 1 < tree.end[group])
     is_plain = (tree.linked == 0) & (tree.size < SHORT) & (tree.start[group] == tree.place)
     is_label = evidence.heading | (is_plain & marked(choice.layout, _LABELS))
-    labels: Array = leads & is_label & (group > 0)
+    links_to_itself = evidence.heading & (evidence.rows["target_form"] == 1) & tree.shifted(kept, 1)
+    labels: Array = (leads & is_label & (group > 0)) | links_to_itself
     return labels
 
 

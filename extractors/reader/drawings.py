@@ -33,7 +33,7 @@ _PIXELS = {"ex": 8, "em": 16, "rem": 16}
 _SMALLEST = 100
 _LARGEST_IN_PLACE, _ALL_IN_PLACE = 12_000, 60_000
 """In characters of markup, which compress about four times."""
-_MOST_SHARED = 500
+_MOST_SHARED, _DEEPEST = 500, 100
 
 
 class Drawings:
@@ -76,9 +76,11 @@ class Drawings:
         holder.set_inner_html(self._written(source, f"<defs>{shapes}</defs>" if shapes else ""))
         return holder.select_one("svg")
 
-    def _written(self, element: Element, first: str = "") -> str:
+    def _written(self, element: Element, first: str = "", depth: int = 0) -> str:
+        if depth > _DEEPEST:
+            return ""
         inner = "".join(
-            self._written(node) if isinstance(node, Element) else escape(node.data)
+            self._written(node, depth=depth + 1) if isinstance(node, Element) else escape(node.data)
             for node in element
             if isinstance(node, Element) or (isinstance(node, Text) and node.data.strip())
         )

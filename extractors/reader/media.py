@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 from turbohtml import Element, Text
 
@@ -61,7 +62,8 @@ def sort_media(layout: Layout, kept: Sequence[bool], free: Sequence[bool], cards
 
     `free` says which blocks are outside the site's frame. A picture in one of the `cards` is a thumbnail.
     """
-    is_gallery = sum(block.size for block, keep in zip(layout.blocks, kept, strict=True) if keep) < _FEW_WORDS
+    sizes = [block.size for block in layout.blocks]
+    is_gallery = sum(compress(sizes, kept)) < _FEW_WORDS and sum(compress(sizes, free)) < 3 * _FEW_WORDS
     uses = Counter(element.attr("src") for element, _ in layout.media)
     headline = layout.boxes[0].element.select_one("h1")
     seen: set[str] = set()
@@ -90,9 +92,11 @@ def sort_media(layout: Layout, kept: Sequence[bool], free: Sequence[bool], cards
             element.attrs["alt"] = name = ""
         run, is_named = runs.setdefault(place, []), bool(captions or name)
         is_full = not is_gallery and len(run) >= (_MOST_IN_A_ROW if is_named or element.tag != "img" else 1)
+        among_links = len(near) > 1 and all(layout.blocks[one].linked == sizes[one] for one in near)
+        is_thumbnail = element.tag == "img" and (among_links or _is_thumbnail(element, cards))
         if element.attr("role") == "math" and is_amid:
             media.kept.append(element)
-        elif not is_amid or is_apart or (not is_gallery and _is_thumbnail(element, cards)):
+        elif not is_amid or is_apart or (is_thumbnail and not is_gallery):
             media.others += [] if element.closest(HIDDEN) or _leads_elsewhere(element) else [element]
         elif name in seen and not captions and not is_gallery:
             media.others.append(element)
@@ -213,7 +217,7 @@ def _leads_elsewhere(picture: Element) -> bool:
 
 def _is_thumbnail(picture: Element, cards: set[Element]) -> bool:
     """The picture of another page, whose title is link enough."""
-    return picture.tag == "img" and (_leads_elsewhere(picture) or not cards.isdisjoint(picture.ancestors))
+    return _leads_elsewhere(picture) or not cards.isdisjoint(picture.ancestors)
 
 
 def wordless_links(body: Element) -> list[Element]:

@@ -239,3 +239,13 @@ def test_a_panel_that_the_styles_hide_is_not_content():
     assert "queue" not in words(styled(panel, ".hid{display:none}"))
     wide_only = ".hid{display:none}@media (min-width:900px){.hid{display:block}}"
     assert "next film" in words(styled(panel, wide_only))
+
+
+def test_a_list_of_links_that_a_sentence_announces_stays():
+    links = "<ul><li><a href=/tides>Tides</a><li><a href=/fares>Fares</a></ul>"
+    page = reader(article(f"<p>Before you travel, please check these two pages of the harbour:</p>{links}"))
+    assert [link.text for link in page.select("main li a")] == ["Tides", "Fares"]
+
+
+def test_a_drawing_of_any_depth_is_read():
+    assert PROSE[1] in words(reader(article("<figure><svg>" + "<g>" * 400 + "<text>a</svg></figure>")))
