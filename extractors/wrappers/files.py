@@ -56,7 +56,9 @@ def read_json(data: bytes | str) -> Any:
         return json.loads(data.removeprefix("\ufeff") if isinstance(data, str) else data, strict=False)
     except UnicodeDecodeError:
         raise WrapperError("the file is not in UTF-8; save it in that encoding") from None
-    except ValueError as error:
-        raise WrapperError(f"not JSON: {error}") from None
+    except json.JSONDecodeError as error:
+        raise WrapperError(f"the file is not JSON from line {error.lineno}, column {error.colno}") from None
+    except ValueError:
+        raise WrapperError("the file holds a number that is too long") from None
     except RecursionError:
         raise WrapperError("the file is nested too deeply") from None

@@ -47,7 +47,7 @@ def numbered_neighbours(links: Candidates, here: Request) -> dict[int, Candidate
                 tried.add(box)
                 numbers = list(islice(_numbers(box, links, here), 1000))
                 if len(numbers) > 1:
-                    pagers += [numbers] if _is_pager(box, numbers) else []
+                    pagers += [numbers] if _is_pager(box, numbers, here) else []
                     break
     found = {
         1: [link for numbers in pagers if (link := _successor(numbers, here))],
@@ -95,7 +95,7 @@ def _numbers(box: Element, links: Candidates, here: Request) -> Iterator[_Number
             stack += reversed(node.children[:100])
 
 
-def _is_pager(box: Element, numbers: list[_Number]) -> bool:
+def _is_pager(box: Element, numbers: list[_Number], here: Request) -> bool:
     """Whether the numbers are those of pages, and not a calendar, a list of years or a column of ids."""
     linked = [each.link for each in numbers if each.link]
     if (
@@ -106,8 +106,38 @@ def _is_pager(box: Element, numbers: list[_Number]) -> bool:
         return False
     if any(link.in_pager or page_numbers(link.request) for link in linked):
         return True
+    if _number_here(numbers, here) is not None:
+        return True
     is_terse = len("".join(box.stripped_strings)) < 60 + 6 * len(numbers)
     return is_terse and any(each.current for each in numbers) and min(each.first for each in numbers) < 1900
+
+
+def _number_here(numbers: list[_Number], here: Request) -> int | None:
+    """The current page's number, if the links' addresses hold their own numbers in one place.
+
+    The current address then has its number in that place too, or is the first, which the others extend.
+    """
+    patterns = [
+        {
+            (url[: found.start()], url[found.end() :])
+            for found in re.finditer(r"\d+", url)
+            if found[0] == str(each.first)
+        }
+        for each in numbers
+        if each.link and each.first > 1 and (url := comparable_url(each.link.request.url))
+    ]
+    url, lowest = comparable_url(here.url), min(each.first for each in numbers)
+    for before, after in sorted(set.intersection(*patterns)) if len(patterns) > 1 and lowest < 1900 else ():
+        if found := re.fullmatch(rf"{re.escape(before)}(\d{{1,7}}){re.escape(after)}", url):
+            return int(found[1])
+        stem = url.removesuffix(after)
+        if (
+            lowest <= 2
+            and before.startswith(stem)
+            and re.fullmatch(r"[\W_]*[^\W\d]{0,12}[\W_]*", before[len(stem) :])
+        ):
+            return 1
+    return None
 
 
 def _successor(numbers: list[_Number], here: Request) -> Candidate | None:
@@ -118,6 +148,8 @@ def _successor(numbers: list[_Number], here: Request) -> Candidate | None:
     if marked or any(each.current and each.link for each in numbers):
         return marked[0] if marked else None
     # Nothing is marked: go by the addresses.
+    if (current := _number_here(numbers, here)) is not None:
+        return next((each.link for each in numbers if each.first == current + 1), None)
     ahead = [
         (move, each.first, each.link)
         for each in numbers

@@ -19,6 +19,7 @@ from extractors.dom.pagination.page_numbers import (
     page_numbers,
     step,
 )
+from extractors.dom.pagination.structure import next_by_structure
 from extractors.dom.pagination.words import Meaning
 from extractors.dom.request import Request
 
@@ -51,7 +52,8 @@ def choose_turn(links: Candidates, here: Request) -> Turn:
         [numbered.request] if numbered and leads_elsewhere(here, numbered.request) else [],
         (link.request for score, link in ways if score >= _LIKELY),
     )
-    return Turn(next(onward, None), next((link.request for link in called), None))
+    named = next(called, None) or next_by_structure(links, here, numbered)
+    return Turn(next(onward, None), named.request if named else None)
 
 
 def pager_links(page: Page) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from pared.net.browser import Browser, BrowserError
 from pared.net.browser_tab import Request
-from pared.net.client import FETCH_ERRORS
+from pared.net.client import FETCH_ERRORS, describe_failure
 from pared.services.ajax import login as logins
 from pared.services.ajax import state_store
 from pared.services.ajax.changes import change
@@ -125,7 +125,7 @@ class _Crawl:
             if self._task is None or self._mishaps > MISHAPS:
                 if self._graph.states:
                     await self._journal.save(now=True)
-                why = str(error) or "it did not answer in time"
+                why = describe_failure(error) if str(error) else "it did not answer in time"
                 raise JobError(f"Cannot explore {self._order.url}: {why.rstrip('.')}.") from None
             self._agenda.broken.add(self._task.control.key)
             self._give_up(explorer, self._task)

@@ -40,6 +40,11 @@ async def run(job: Job) -> None:
         values = settle(asked.plan, asked.values)
     except PlanError as error:
         raise JobError(f"It cannot start: {error}.") from None
+    if "done" in (job.checkpoint or {}):  # A job of version 1 kept too little for its results to be checked.
+        has_login = any(each.secret for each in asked.plan.parameters.values())
+        if not has_login and any(task.once for task in Frontier(job, ()).tasks[: job.checkpoint["done"]]):
+            raise JobError("It was interrupted by an upgrade, and will not send its form a second time.")
+        await job.start_over(None)
     async with PoliteClient(job) as web:
         await _Runner(job, web, asked, values).run()
 

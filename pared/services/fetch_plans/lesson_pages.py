@@ -7,6 +7,8 @@ from fastapi.responses import RedirectResponse
 
 from extractors.dom.addresses import host_of
 from extractors.wrappers import read_wrapper
+from pared.portal.components import Components
+from pared.portal.form_faults import Faults
 from pared.portal.web import (
     CHANGES,
     CurrentCaller,
@@ -24,6 +26,7 @@ from pared.services.fetch_plans.lesson import Lesson
 from pared.services.fetch_plans.model import Step
 from pared.services.fetch_plans.table import Table
 from pared.services.fetch_plans.teaching_session import OpenLesson, TeachingSession
+from pared.services.jobs.typed_address import with_scheme
 from pared.services.scraping import forms
 from pared.services.scraping.forms.matching import match_values
 from pared.services.wrappers.saving import explained, free_name, taken_names, text_of
@@ -40,6 +43,14 @@ Text = Annotated[str, Form(max_length=8000)]
 At = Annotated[int, Form(ge=0, lt=2**31)]
 
 
+async def _entry(typed: str, proxy: Components) -> Step:
+    faults = Faults()
+    with faults.of("url"):
+        step = Step(open=await with_scheme(typed, proxy.route))
+    faults.raise_any()
+    return step
+
+
 @router.post("", dependencies=CHANGES)
 async def begin(
     proxy: RunningProxy,
@@ -51,8 +62,8 @@ async def begin(
 ) -> Response:
     """`crawl` names a job whose columns are to be corrected."""
     teaching = TeachingSession(proxy, caller.user, Lesson(name=repair, crawl=crawl))
+    step = await _entry(url, proxy)
     with explained():
-        step = Step(open=url)
         if repair:
             teaching.lesson.table = Table.repairing(
                 read_wrapper(await text_of("wrapper", repair, proxy, owner))
@@ -81,8 +92,7 @@ async def discard(key: str, teaching: OpenLesson) -> Response:
 async def open_another(
     teaching: OpenLesson, url: Text = "", example: Annotated[bool, Form()] = False
 ) -> Response:
-    with explained():
-        step = Step(open=url)
+    step = await _entry(url, teaching.proxy)
     number = await teaching.go(forms.Request("GET", step.open or ""), step=None if example else step)
     return await teaching.save(f"{number}/table" if example else str(number))
 

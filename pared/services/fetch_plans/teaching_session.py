@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 
 from extractors.wrappers import WrapperError
 from monitor.policy import Side
-from pared.net.client import FETCH_ERRORS, fetch, open_client
+from pared.net.client import FETCH_ERRORS, describe_failure, fetch, open_client
 from pared.portal.components import Components
 from pared.portal.web import CurrentCaller, RunningProxy, in_worker
 from pared.services.fetch_plans import lesson_store, lesson_tasks
@@ -101,7 +101,7 @@ class TeachingSession:
                     limit=LARGEST_PAGE,
                 )
         except (*FETCH_ERRORS, ValueError) as error:
-            raise HTTPException(502, f"Cannot fetch that page: {error or type(error).__name__}.") from None
+            raise HTTPException(502, f"Cannot fetch that page: {describe_failure(error)}.") from None
         if got.status >= 400:
             raise HTTPException(502, f"The site answered {got.status}.")
         page = RawPage(got.body, got.url, got.charset, got.media_type or "text/html")

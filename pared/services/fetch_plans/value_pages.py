@@ -8,6 +8,7 @@ from fastapi import APIRouter, Form, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 
+from pared.portal.form_faults import FormError
 from pared.portal.web import CHANGES, Owner, render
 from pared.services.fetch_plans import lesson_tasks
 from pared.services.fetch_plans.lesson_pages import At
@@ -191,7 +192,7 @@ async def save(
     """The plan and the wrapper, under one name. A repair leaves the plan of that name alone."""
     lesson, proxy, name = teaching.lesson, teaching.proxy, " ".join(name.split())
     if not re.fullmatch(NAME, name):
-        raise HTTPException(422, "A name has up to 80 letters, digits, spaces, dots and hyphens.")
+        raise FormError({"name": "A name has up to 80 letters, digits, spaces, dots and hyphens."})
     if name != lesson.name and name in await taken_names(proxy, owner):
         raise HTTPException(
             409, f"You have something named “{name}” already. Choose another name, or delete that."

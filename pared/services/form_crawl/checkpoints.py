@@ -102,11 +102,10 @@ class Journal:
         """Forget the pages that failed, and the answers that cannot be trusted, to ask for them again."""
         for path in self.odd_empties(usual):
             self.pages[path].clear()
-        short = {
-            path: each.read
-            for path, notes in self.pages.items()
-            if notes and (each := self.outcome(path)).short
+        ended = {
+            path: self.outcome(path) for path, notes in self.pages.items() if notes and notes[-1].is_last
         }
+        short = {path: outcome.read for path, outcome in ended.items() if outcome.short}
         sizes = Counter(short.values())
         for path, notes in self.pages.items():
             if notes and notes[-1].reply is Reply.ERROR:

@@ -35,10 +35,11 @@ async def run(job: Job) -> None:
             missing += await add_details(job, web)
     job.report["linked"] = not order.details and 2 * len(own_links(list(job.saved()))) > job.row_count
     job.progress("" if job.row_count else job.note)
+    job.report |= {"complete": False} if unproven else {}
     if missing or unproven:
         job.report_missing(missing + unproven)
     if missing:
-        raise JobError("Records or their fields are missing, or may be.")
+        raise JobError("It may not have got everything.")
 
 
 async def _list(

@@ -2,8 +2,9 @@
 
 The records found so far are a sample of the site's. A word that is common among them should also be common
 among the rest, so the best query is one that just fills the site's cap. Two common words together may do that
-where no single one is left. How a site ranks its results, and what it makes of two words, is unknown, so each
-forecast is corrected by how the queries of its class have done.
+where no single one is left. Records that only one query has returned point to subjects that are still thinly
+covered, so their words are preferred. How a site ranks its results, and what it makes of two words, is
+unknown, so each forecast is corrected by how the queries of its class have done.
 """
 
 import math
@@ -20,8 +21,10 @@ _MEMORY = 0.7
 """The weight that a class's earlier results keep at each new one."""
 _OPTIMISM = 0.005
 """How far every class's correction drifts back to none at each query, so that it is tried again some time."""
-_LONGEST, _PAIRS_TRIED, _CLASSES_TO_A_DOUBLING = 30, 60, 3
+_LONGEST, _PAIRS_TRIED, _CLASSES_TO_A_DOUBLING = 30, 300, 3
 _PAIR = -1
+_PRIOR = 10
+"""A word must be in about so many records before their share of those seen once counts for much."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +56,9 @@ class WordChooser:
         self._asked: set[str] = set()
         self._found: set[int] = set()
         self._having: dict[str, set[int]] = defaultdict(set)
+        self._once: dict[int, set[str]] = {}
+        """The words of each record that just one query has returned."""
+        self._once_having: Counter[str] = Counter()
         self._paired: Counter[str] = Counter()
         self._luck: dict[int, float] = defaultdict(float)
         """For each class of queries, the logarithm of how much better than forecast they do."""
@@ -76,9 +82,13 @@ class WordChooser:
 
     def next(self) -> str | None:
         odds = self._odds()
-        words = {len(having): word for word, having in self._having.items() if word not in self._asked}
-        offers = [(self._worth(known, odds, False), word) for known, word in words.items()]
-        offers += [(self._worth(known, odds, True) * fresh, pair) for pair, known, fresh in self._pairs(odds)]
+        worth = {known: self._worth(known, odds, False) for known in set(map(len, self._having.values()))}
+        offers = [
+            (worth[len(having)] * self._lift(self._once_having[word], len(having)), word)
+            for word, having in self._having.items()
+            if word not in self._asked
+        ]
+        offers += self._pairs(odds)
         seeds = (word for word in self._seeds if word not in self._asked)
         return max(offers)[1] if offers else next(seeds, None)
 
@@ -99,17 +109,27 @@ class WordChooser:
         for number in sorted(new):
             for word in sorted(words_in(records[number])):
                 self._having[word].add(number)
+            self._once[number] = words_in(records[number])
+            self._once_having.update(self._once[number])
+        for number in records.keys() - new:
+            self._once_having.subtract(self._once.pop(number, ()))
 
-    def _pairs(self, odds: float) -> Iterator[tuple[str, int, float]]:
-        """Some pairs of words that overflow the cap, their known records, and how little used they are."""
+    def _pairs(self, odds: float) -> Iterator[tuple[float, str]]:
+        """Some pairs of words that each overflow the cap, with their worth. It falls as a word is used up."""
         common = [word for word, having in self._having.items() if len(having) > self._cap]
         chance = random.Random(len(self.answers))
         for _ in range(_PAIRS_TRIED if len(common) > 1 else 0):
             one, other = sorted(chance.sample(common, 2))
-            known = len(self._having[one] & self._having[other])
-            if 0 < known * (1 + odds) <= 1.2 * self._cap and (pair := f"{one} {other}") not in self._asked:
+            both, pair = self._having[one] & self._having[other], f"{one} {other}"
+            if 0 < len(both) * (1 + odds) <= 1.2 * self._cap and pair not in self._asked:
                 used = max(self._paired[word] * self._cap / len(self._having[word]) for word in (one, other))
-                yield pair, known, math.exp(-used / 2)
+                lift = self._lift(sum(number in self._once for number in both), len(both))
+                yield self._worth(len(both), odds, True) * lift * math.exp(-used / 2), pair
+
+    def _lift(self, once: int, known: int) -> float:
+        """How many times more often than usual a query's known records have been seen only once."""
+        usual = max(1, len(self._once)) / self.found
+        return (once / usual + _PRIOR) / (known + _PRIOR)
 
     def _odds(self) -> float:
         """How many unseen records there are for each that is known."""

@@ -108,7 +108,7 @@ class Planner:
     def _unmet_total(self) -> int | None:
         outcomes = self._outcomes.values()
         found = len(set[int]().union(*(outcome.records for outcome in outcomes)))
-        stated = max((each.total or 0 for each in outcomes if each.short or each.skimmed), default=0)
+        stated = max((each.total or 0 for each in outcomes if each.read < (each.total or 0)), default=0)
         return stated if stated > found + sum(self._outcomes[each].repeats for each in self._covers) else None
 
     def _suspects(self) -> list[Query]:

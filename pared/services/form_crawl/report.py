@@ -66,7 +66,7 @@ def of_gaps(findings: Findings) -> list[str]:
     sentences = [
         (findings.stated, f"The site states {findings.stated or 0:,} records, and fewer were found."),
         (findings.failed, f"Records may be missing: {counted(findings.failed)} failed."),
-        (findings.failed, f"The first met this: {findings.error}"),
+        (findings.failed, findings.error),
         (findings.cut_off, f"Records may be missing: {counted(findings.cut_off)} {narrowed}."),
         (
             findings.ceiling,

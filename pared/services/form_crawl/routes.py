@@ -9,6 +9,7 @@ from extractors.wrappers import read_wrapper
 from monitor.policy import Side
 from pared.net.client import FETCH_ERRORS, fetch, open_client
 from pared.portal.components import Components
+from pared.portal.form_faults import Faults
 from pared.portal.web import CHANGES, Owner, RunningProxy, as_http_error, in_worker, render
 from pared.services.form_crawl import tasks
 from pared.services.form_crawl.checkpoints import Checkpoint
@@ -20,10 +21,10 @@ from pared.services.jobs.environment import JobError
 from pared.services.jobs.job_store import Row
 from pared.services.jobs.pages import to_job
 from pared.services.jobs.polite_client import ACCEPT
+from pared.services.jobs.typed_address import with_scheme
 from pared.services.scraping.user_input import parse_assignments
 from pared.services.wrappers import saved_wrappers
-from pared.services.wrappers.saving import LARGEST_PAGE
-from pared.validation import describe
+from pared.services.wrappers.saving import LARGEST_PAGE, text_of
 
 router = APIRouter()
 
@@ -78,18 +79,17 @@ async def filled(
         "details": details,
         "near": near,
     }
-    shown = typed | {"values": values, "wrapper": wrapper}
-    try:
-        saved = await proxy.database.run(saved_wrappers.read, owner, "wrapper", wrapper) if wrapper else None
-        more = {
-            "values": parse_assignments(values.splitlines()),
-            "wrapper": wrapper and read_wrapper(saved or ""),
-        }
-        order = CrawlParameters.model_validate(typed | {name: value for name, value in more.items() if value})
-    except ValueError as error:
-        return await _page(request, proxy, owner, shown, describe(error, CrawlParameters.model_fields))
+    shown, faults = typed | {"values": values, "wrapper": wrapper}, Faults()
+    more: Row = {"url": await with_scheme(url, proxy.route)}
+    with faults.of("values"):
+        more["values"] = parse_assignments(values.splitlines())
+    with faults.of("wrapper"):
+        more["wrapper"] = read_wrapper(await text_of("wrapper", wrapper, proxy, owner)) if wrapper else None
+    with faults.of():
+        order = CrawlParameters.model_validate(typed | more)
+    faults.raise_any()
     if order.values and (slip := await _first_slip(proxy, submit.caller.user, order)) not in ("", questioned):
-        return await _page(request, proxy, owner, shown | {"questioned": slip}, slip)
+        return await _page(request, proxy, owner, shown, slip)
     return to_job((await start_crawl(order, submit)).id)
 
 
@@ -120,8 +120,8 @@ async def ask_for_details(job: OwnJob, jobs: JobService) -> Response:
     return to_job(job.id)
 
 
-async def _page(request: Request, proxy: Components, owner: str, typed: object, fault: str = "") -> Response:
+async def _page(request: Request, proxy: Components, owner: str, typed: object, slip: str = "") -> Response:
     wrappers = await proxy.database.run(saved_wrappers.names, owner, "wrapper")
     return render(
-        request, "crawl/start.html", 422 if fault else 200, typed=typed, fault=fault, wrappers=wrappers
+        request, "crawl/start.html", 422 if slip else 200, typed=typed, slip=slip, wrappers=wrappers
     )

@@ -84,7 +84,9 @@ def resume(session: Session, job_id: str, parameters: Row) -> StoredJob:
     )
     if job is None:
         raise JobError("Only a job that was stopped or has failed can be resumed.")
-    job.report = {name: value for name, value in job.report.items() if name not in ("missing", "secrets")}
+    report = {name: value for name, value in job.report.items() if name not in ("missing", "secrets")}
+    missing = job.report.get("missing", ())
+    job.report = report | {"lines": [line for line in report.get("lines", ()) if line not in missing]}
     return job
 
 

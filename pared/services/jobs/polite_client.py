@@ -9,7 +9,15 @@ from typing import Self
 import httpx
 from protego import Protego
 
-from pared.net.client import FETCH_ERRORS, LARGEST, Fetched, TooLargeError, fetch, open_client
+from pared.net.client import (
+    FETCH_ERRORS,
+    LARGEST,
+    Fetched,
+    TooLargeError,
+    describe_failure,
+    fetch,
+    open_client,
+)
 from pared.net.destinations import RefusedError
 from pared.services.jobs import host_throttle
 from pared.services.jobs.environment import JobError
@@ -154,7 +162,7 @@ class PoliteClient:
             except FETCH_ERRORS as error:
                 late = isinstance(error, TimeoutError | httpx.TimeoutException)
                 if tried + late >= tries or isinstance(error, TooLargeError):
-                    why = "it did not answer in time" if late else str(error) or type(error).__name__
+                    why = "it did not answer in time" if late else describe_failure(error)
                     raise FetchError(f"Cannot fetch from {address.host}: {why.rstrip('.')}.") from None
             else:
                 if got.status not in PASSING:

@@ -10,6 +10,7 @@ from extractors.dom.addresses import host_of
 from extractors.wrappers import Wrapper, read_wrapper
 from extractors.wrappers.files import File
 from pared.portal.components import Components
+from pared.portal.form_faults import Faults, FormError
 from pared.portal.web import CHANGES, CurrentCaller, Owner, RunningProxy, render
 from pared.services.fetch_plans.graph import plan_graph
 from pared.services.fetch_plans.model import Plan, Step, Thread, read_plan
@@ -19,6 +20,7 @@ from pared.services.jobs import job_store
 from pared.services.jobs.api import JobView, Submit
 from pared.services.jobs.pages import to_job
 from pared.services.jobs.preview import preview
+from pared.services.jobs.typed_address import with_scheme
 from pared.services.wrappers import saved_wrappers
 from pared.services.wrappers.saving import NAME, Kind, Name, explained, sites_of, text_of
 
@@ -59,7 +61,7 @@ async def run_plan(
     if chosen and not re.fullmatch(NAME, chosen):
         raise HTTPException(422, "That is not the name of a wrapper.")
     if not chosen and "whole" not in typed:
-        raise HTTPException(422, "Choose a wrapper, or say that you want the pages whole.")
+        raise FormError({"wrapper": "Choose a wrapper, or fetch the pages as HTML."})
     with explained():
         plan = read_plan(await text_of("plan", name, proxy, owner))
         is_read = chosen and "whole" not in typed
@@ -81,9 +83,11 @@ async def run_wrapper(
 ) -> Response:
     """Without a plan: read one address and, if the wrapper reads a list, the list's further pages."""
     with explained():
-        wrapper = read_wrapper(await text_of("wrapper", name, proxy, owner))
-        step = Step(open=url, thread=Thread() if wrapper.records else None)
-        asked = Run(plan=Plan(format="pared-plan", version=1, steps=(step,)), wrapper=wrapper)
+        wrapper, faults = read_wrapper(await text_of("wrapper", name, proxy, owner)), Faults()
+    with faults.of("url"):
+        step = Step(open=await with_scheme(url, proxy.route), thread=Thread() if wrapper.records else None)
+    faults.raise_any()
+    asked = Run(plan=Plan(format="pared-plan", version=1, steps=(step,)), wrapper=wrapper)
     return to_job((await start(asked, name, submit)).id)
 
 

@@ -5,10 +5,12 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field
 
+from pared.users.typed_urls import typed_url
+
 
 def web_address(typed: str) -> str:
     url = typed.strip()
-    url = url if "://" in url else f"https://{url}"
+    url = url if "://" in url else typed_url(url) or f"https://{url}"
     try:
         url = url if url.isprintable() else ""
         parts = urlsplit(url)

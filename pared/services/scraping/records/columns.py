@@ -69,7 +69,7 @@ def columns_of(records: Sequence[Pieces]) -> list[dict[str, Any]]:
     columns = _merged([column for cells in places.values() for column in _divided(dict(cells))])
     columns = [_trimmed(each) for each in columns if not _is_template(each, len(records))]
     columns = _distinct(sorted(columns, key=lambda each: -len(each.cells))[:MOST_COLUMNS])
-    columns.sort(key=lambda each: _position(each, values))
+    columns.sort(key=lambda each: (each.first.role is Role.PICTURE, _position(each, values)))
     names = _names(columns) if len(columns) > 1 else {}
     return [
         {name: column.value(record) for name, column in names.items() if record in column.cells}

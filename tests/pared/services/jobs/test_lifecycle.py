@@ -24,10 +24,9 @@ def test_a_crawl_is_stopped_resumed_mended_repeated_and_corrected(tmp_path, tls_
 
         path = page.url.removeprefix("http://pared.internal")
         cookie = "; ".join(f"{each['name']}={each['value']}" for each in page.context.cookies())
-        wait_for(is_shown, 120)
+        wait_for(is_shown, 60)
         page.goto(f"http://pared.internal{path}")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        page.screenshot(path=f"/tmp/cr/shot-{words[:4]}.png", full_page=True)  # SHOT
 
     with Redis() as redis:
         flags = (
@@ -54,7 +53,7 @@ def test_a_crawl_is_stopped_resumed_mended_repeated_and_corrected(tmp_path, tls_
             press("Stop")
             job, state = page.url, phone.storage_state()
         go.set()
-        shop.fault = lambda _path, query: "404" if query.get("page") == "4" else None
+        shop.fault = lambda _path, query: "403" if query.get("page") == "4" or "format" in query else None
         shop.asked.clear()
         with (
             Pared(tmp_path, *flags) as proxy,
@@ -74,7 +73,7 @@ def test_a_crawl_is_stopped_resumed_mended_repeated_and_corrected(tmp_path, tls_
             shop.books[5:6] = [shop.book(99) | {"category": "Fiction"}]
             press("Run again")
             see("1 new, 1 changed, 1 gone")
-            press("Add the fields of each record's own page")
+            press("Add each record's own page")
             see("own pages gave ISBN")
             with page.expect_download() as download:
                 page.get_by_role("link", name="CSV").last.click()
@@ -87,7 +86,6 @@ def test_a_crawl_is_stopped_resumed_mended_repeated_and_corrected(tmp_path, tls_
             page.get_by_label("Edit value").first.click()
             page.locator("details[open]").get_by_label("Name").fill("format")
             press("Change")
-            page.screenshot(path="/tmp/cr/shot-table.png", full_page=True)  # SHOT
             press("Done", "link")
             press("Save, and crawl with it")
             page.get_by_label("Add the fields").uncheck()
@@ -96,9 +94,3 @@ def test_a_crawl_is_stopped_resumed_mended_repeated_and_corrected(tmp_path, tls_
             assert (
                 "34 results" in page.inner_text("main") and "format" in page.locator("th").all_inner_texts()
             )
-            page.goto("http://pared.internal/wrappers/wrapper/localhost")  # SHOT
-            see("last run")  # SHOT
-            page.goto("http://pared.internal/wrappers")  # SHOT
-            see("Lessons")  # SHOT
-            page.goto("http://pared.internal/jobs")  # SHOT
-            see("Your jobs")  # SHOT

@@ -147,3 +147,18 @@ def test_the_link_header():
 def test_the_next_page_is_on_the_same_site(here, there, is_followed):
     found = onward(f"<a rel=next href='http://{there}/list?page=3'>Next</a>", f"http://{here}/list?page=2")
     assert bool(found) == is_followed
+
+
+@pytest.mark.parametrize(
+    ("url", "pager", "following"),
+    [
+        ("/dex", "<a href=/dex>1</a><a href=/dex-2>2</a><a href=/dex-3>3</a><a href=/dex-2></a>", "/dex-2"),
+        ("/q", "<a href=/q/k1>1</a><a href=/q/k2>2</a><a href=/q/k3>3</a><a href=/q/k2>Aurrera</a>", "/q/k2"),
+        ("/q?page=3", "<a href=?page=2><i></i></a> <a href=?page=4><i></i></a>", "/q?page=4"),
+        ("/q", "<b>1</b> <a href=?page=2>2</a> <a href=?page=2>Last</a>", None),
+        ("/forum", "<a href=/t/7/2>2</a> <a href=/t/7/3>3</a> <a href=/t/7/2>Oak</a>", None),
+    ],
+)
+def test_the_pagers_structure_names_the_next_link(url, pager, following):
+    called = find_turn(parse_response(f"<div>{pager}</div>", f"http://a.test{url}")).called_next
+    assert (called and called.url) == (following and f"http://a.test{following}")
