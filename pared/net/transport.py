@@ -15,7 +15,8 @@ from pared.net.route import Route
 
 UNKNOWN_ISSUER = 20
 """OpenSSL's `X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY`."""
-LIMITS = httpx.Limits(max_connections=100, max_keepalive_connections=20)
+LIMITS = httpx.Limits(max_connections=100, max_keepalive_connections=20, keepalive_expiry=60)
+"""Connections stay open from one page to the next, since a handshake costs more than most stylesheets."""
 
 _VISIBLE = "".join(map(chr, range(33, 127)))
 _far_tls = ContextVar("far_tls", default=False)
