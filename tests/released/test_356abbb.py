@@ -107,6 +107,8 @@ def test_results_and_the_searchable_crawl_read_as_they_did(client, library, answ
         now = json.loads(re.sub(r"http://127\.0\.0\.1:\d+", library.url, client.get(path).text))
         if "created" in then:
             now["created"] = then["created"]
+        if isinstance(then, dict):  # A later release may add members.
+            now = {name: now[name] for name in then}
         assert now == then, path
 
 

@@ -1,7 +1,8 @@
 """Running a plan as a job: fetching its pages, trying again where they disappoint, and checking the whole."""
 
+import json
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from extractors.wrappers import ChangedError
 from pared.services.dedup import Seen
@@ -40,11 +41,6 @@ async def run(job: Job) -> None:
         values = settle(asked.plan, asked.values)
     except PlanError as error:
         raise JobError(f"It cannot start: {error}.") from None
-    if "done" in (job.checkpoint or {}):  # A job of version 1 kept too little for its results to be checked.
-        has_login = any(each.secret for each in asked.plan.parameters.values())
-        if not has_login and any(task.once for task in Frontier(job, ()).tasks[: job.checkpoint["done"]]):
-            raise JobError("It was interrupted by an upgrade, and will not send its form a second time.")
-        await job.start_over(None)
     async with PoliteClient(job) as web:
         await _Runner(job, web, asked, values).run()
 
@@ -58,8 +54,16 @@ class _Runner:
         self._reader = PageReader(asked.plan, asked.wrapper, values)
         self._frontier = Frontier(job, self._secrets)
         self._seen = Seen(near=asked.near)
-        for row in job.saved(_SEEN):
-            self._seen.add(Record.load(row["record"]))
+        records = [Record.load(row["record"]) for row in job.saved(_SEEN)]
+        for record in records:
+            self._seen.add(record)
+        # A job of version 1 stored rows without their records, so later ones are compared with the rows.
+        unrecorded = (
+            islice(job.saved(), max(0, job.row_count - len(records)))
+            if "done" in (job.checkpoint or ())
+            else ()
+        )
+        self._old_rows = {json.dumps(row) for row in unrecorded}
         self._visited: set[int] = set()
         """The tasks whose pages this process has fetched."""
 
@@ -110,7 +114,7 @@ class _Runner:
         for record, row in found:
             if record is None:
                 rows.append({"id": self._job.row_count + 1} | row)
-            elif self._seen.add(record):
+            elif json.dumps(row) not in self._old_rows and self._seen.add(record):
                 rows.append(row)
                 records.append({"record": record.dump()})
         return rows, records

@@ -61,9 +61,8 @@ class Frontier:
         self._secrets = secrets
         stored = (Task.model_validate_json(row["task"]) for row in job.saved(_TASKS))
         self.tasks = [task.model_copy(update={"index": at}) for at, task in enumerate(stored)]
-        self.visits: dict[int, Visit] = {
-            row["task"]: Visit.model_validate(row["visit"]) for row in job.saved(_VISITS)
-        }
+        self.visits = _visits_of_version_1(job.checkpoint or {})
+        self.visits |= {row["task"]: Visit.model_validate(row["visit"]) for row in job.saved(_VISITS)}
         self.threads: dict[int, list[Task]] = defaultdict(list)
         for task in self.tasks:
             self.threads[task.thread].append(task)
@@ -121,3 +120,11 @@ class Frontier:
         sent = f"{task.request.url} {(task.request.body or b'').decode(errors='replace')}"
         texts = (sent, unquote_plus(sent), unquote_plus(sent, "latin-1"))
         return task.secret or any(secret in text for secret in self._secrets for text in texts)
+
+
+def _visits_of_version_1(checkpoint: Row) -> dict[int, Visit]:
+    """Such a job only counted the tasks that it had done, so their threads cannot be held to a total."""
+    visits = {index: Visit(total=0) for index in range(checkpoint.get("done", 0))}
+    if checkpoint.get("failed"):
+        visits[0].failure = " ".join(checkpoint["lines"])
+    return visits

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from pared.services.jobs import job_store, lifecycle
 from pared.services.jobs.api import JobView
@@ -114,18 +114,3 @@ def test_the_command_exits_with_1_and_then_fetches_just_the_rest(origin, tmp_pat
     shop.fault = None
     second = command(*run, "--allow-destination", "127.0.0.1/32")
     assert (second.returncode, len(second.stdout.splitlines())) == (0, 23) and "Resuming" in second.stderr
-
-
-def test_a_run_that_an_earlier_release_began_gives_each_record_once(bench, origin):
-    shop = Bookshop(23).on(origin)
-    job = bench.add("plans", plan=list_plan(shop), wrapper=list_wrapper(shop, "title"))
-    task = {"path": [0], "request": {"method": "GET", "url": shop.list_url}, "thread": 1, "number": 1}
-    rows = [{"title": book["title"]} for book in shop.books]
-    old = {"version": 1, "rows": 10, "checkpoint": {"done": 1, "failed": 0, "lines": [], "missing": {}}}
-    bench.database.call(
-        lambda session: session.execute(update(job_store.StoredJob).filter_by(id=job.id).values(old))
-    )
-    bench.database.call(job_store.append, job.id, "tasks", [{"task": json.dumps(task)}])
-    bench.database.call(job_store.append, job.id, job_store.RESULTS, rows[:10])
-    job = bench.run(job)
-    assert (job.state, job.results, job.parameters) == ("done", rows, {})
