@@ -51,8 +51,7 @@ from pared.portal.web import (
 from pared.users.legacy_browsers import for_old_browser, gets_old
 from pared.users.open_pages import SHOWN_SECONDS
 from pared.users.prefs_header import applied_header
-from pared.users.typed_urls import is_guessed_https
-from pared.users.typed_urls import typed_url as typed_url
+from pared.users.typed_urls import is_guessed_https, typed_url
 from pared_i18n.messages import Message, translate
 
 router = APIRouter(prefix="/go", include_in_schema=False)
@@ -289,7 +288,9 @@ def _answer(url: str, got: messages.Response, body: Body, level: Level) -> Respo
 
 def _without_https(mode: Mode, url: str, notice: notices.Notice | None) -> str:
     """The gateway's path for the plain address, after a failure that may mean that the site has no HTTPS."""
-    may_lack_https = notice in (notices.UNREACHABLE, notices.TIMED_OUT) and url.startswith("https:")
+    may_lack_https = notice in (notices.NO_TLS, notices.UNREACHABLE, notices.TIMED_OUT) and url.startswith(
+        "https:"
+    )
     return gate_path(f"/go/{mode}", url.replace("https:", "http:", 1)) if may_lack_https else ""
 
 
