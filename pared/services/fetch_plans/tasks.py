@@ -123,8 +123,8 @@ class Frontier:
 
 
 def _visits_of_version_1(checkpoint: Row) -> dict[int, Visit]:
-    """Such a job only counted the tasks that it had done."""
-    visits = {index: Visit() for index in range(checkpoint.get("done", 0))}
+    """Such a job only counted the tasks that it had done, so their threads cannot be held to a total."""
+    visits = {index: Visit(total=0) for index in range(checkpoint.get("done", 0))}
     if checkpoint.get("failed"):
-        visits[0] = Visit(failure=" ".join(checkpoint["lines"]))
+        visits[0].failure = " ".join(checkpoint["lines"])
     return visits
