@@ -57,7 +57,9 @@ def sentence(text: str, language: Language) -> str:
     """Advice is written to follow a key's name, as in `width: takes a number`."""
     text = without_codes(translate(text, language))
     text = f"This {text}" if text.startswith("takes ") else text
-    return text[:1].upper() + text[1:] + "." * (language is Language.ENGLISH and text[-1:] not in ".?!")
+    opens_with_name = not text.partition(" ")[0].rstrip(",;").replace("'", "").isalpha()
+    text = text if opens_with_name else text[:1].upper() + text[1:]
+    return text + "." * (language is Language.ENGLISH and text[-1:] not in ".?!")
 
 
 async def shown_again(request: Request, status: int, faults: Mapping[str, str]) -> Response | None:

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from pared.net.browser import Browser
 from pared.net.browser_tab import Tab
-from pared.net.client import FETCH_ERRORS
+from pared.net.client import FETCH_ERRORS, describe_failure
 from pared.services.ajax.login import HIDDEN, Login
 from pared.services.ajax.parameters import CrawlParameters
 from pared.services.ajax.request_filter import RequestFilter
@@ -77,7 +77,9 @@ class Driver:
                 self._stopped()
                 raise AbsentError(_reason(error.message, self._gate)) from None
             except FETCH_ERRORS as error:
-                raise AbsentError(str(error) or "it did not answer in time") from None
+                raise AbsentError(
+                    describe_failure(error) if str(error) else "it did not answer in time"
+                ) from None
             if "html" not in await self._ask("document.contentType"):
                 raise AbsentError(_refusal(status) if status >= 400 else "it is not a web page")
             snapshot = await self._settled(lexical=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pared.net.browser import Browser
-from pared.net.client import FETCH_ERRORS
+from pared.net.client import FETCH_ERRORS, describe_failure
 from pared.services.ajax.driver import open_driver
 from pared.services.ajax.login import Login
 from pared.services.ajax.parameters import CrawlParameters
@@ -39,7 +39,7 @@ async def rebuild(
                     shown, gate.wanted = await driver.load(gate.wanted), ""
             return shown
     except FETCH_ERRORS as error:
-        raise JobError(f"The state cannot be rebuilt: {str(error) or 'it took too long'}.") from None
+        raise JobError(f"The state cannot be rebuilt: {describe_failure(error)}.") from None
 
 
 def _present(shown: Snapshot | None, event: str) -> Snapshot:

@@ -10,6 +10,7 @@ from extractors.settings import View
 from pared.http.bodies import Body
 from pared.pipeline import messages
 from pared.portal.components import Components
+from pared.portal.form_faults import Faults, FormError
 from pared.portal.web import CHANGES, CurrentCaller, Owner, RunningProxy, foreign, render
 from pared.services.ajax import api, state_store
 from pared.services.ajax.api import Asked, OwnCrawl, OwnState, Replay
@@ -23,8 +24,8 @@ from pared.services.ajax.search import MOST_RESULTS, Grouping
 from pared.services.ajax.snapshot import Snapshot
 from pared.services.jobs.api import JobService, OwnJob, Submit
 from pared.services.jobs.pages import to_job
+from pared.services.jobs.typed_address import with_scheme
 from pared.users.prefs_header import applied_header
-from pared.validation import describe
 
 router = APIRouter(include_in_schema=False)
 
@@ -38,14 +39,14 @@ Keys = Annotated[list[str] | None, Form()]
 
 @router.get("/states")
 async def front(request: Request, proxy: RunningProxy, owner: Owner, url: str = "") -> Response:
-    return await _front(request, proxy, owner, {"url": url})
+    crawls = await api.list_crawls(proxy, owner)
+    return render(request, "states/front.html", url=url, crawls=crawls, limits=Asked.model_fields)
 
 
 @router.post("/states", dependencies=CHANGES)
 async def start(
     request: Request,
     proxy: RunningProxy,
-    owner: Owner,
     submit: Submit,
     user: Secret = "",
     password: Secret = "",
@@ -55,21 +56,21 @@ async def start(
         for name, value in (await request.form()).items()
         if name in Asked.model_fields
     }
-    try:
-        given: dict[str, Any] = {name: value for name, value in typed.items() if value}
-        given |= {name: typed.get(name, "").split() for name in ("origins", "posts")}
-        asked = Asked.model_validate(
-            given | read_rules(typed.get("rules", "")) | {"login": _login(user, password)}
-        )
-    except ValueError as error:
-        return await _front(request, proxy, owner, typed, describe(error, Asked.model_fields))
+    given: dict[str, Any] = {name: value for name, value in typed.items() if value and name != "rules"}
+    given |= {name: typed.get(name, "").split() for name in ("origins", "posts")}
+    given["url"], faults = await with_scheme(typed.get("url", ""), proxy.route), Faults()
+    with faults.of("rules"):
+        given |= read_rules(typed.get("rules", ""))
+    with faults.of():
+        asked = Asked.model_validate(given | {"login": _login(user, password)})
+    faults.raise_any()
     return to_job((await api.start_states(asked, submit, proxy)).id)
 
 
 @router.post("/states/{job_id}/login", dependencies=CHANGES)
 async def log_in(job: OwnJob, jobs: JobService, user: Secret = "", password: Secret = "") -> Response:
     if (login := _login(user, password)) is None:
-        raise HTTPException(422, "Give the password.")
+        raise FormError({"password": "Give the password."})
     await api.give_login(job, login, jobs)
     return to_job(job.id)
 
@@ -139,21 +140,6 @@ async def live(
 
 def _login(user: str, password: str) -> Login | None:
     return Login.model_validate({"user": user, "password": password}) if password else None
-
-
-async def _front(
-    request: Request, proxy: Components, owner: str, typed: dict[str, str], fault: str = ""
-) -> Response:
-    crawls, limits = await api.list_crawls(proxy, owner), Asked.model_fields
-    return render(
-        request,
-        "states/front.html",
-        422 if fault else 200,
-        typed=typed,
-        fault=fault,
-        crawls=crawls,
-        limits=limits,
-    )
 
 
 async def _at_level(proxy: Components, user: str, snapshot: Snapshot, element: str) -> tuple[bytes, str]:

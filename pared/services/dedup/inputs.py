@@ -106,8 +106,11 @@ class Input:
                 try:
                     row = json.loads(line)
                 except (ValueError, RecursionError) as error:
-                    reason = getattr(error, "msg", "too large or too deeply nested")
-                    raise DedupError(f"{self.name}, line {number}: not JSON ({reason})") from None
+                    column = getattr(error, "colno", 0)
+                    reason = (
+                        f"mend it at column {column}" if column else "it is too large or nested too deeply"
+                    )
+                    raise DedupError(f"{self.name}, line {number}: not JSON; {reason}") from None
                 yield row if isinstance(row, dict) else {"value": row}, line
 
     def sheet(self) -> Sheet:

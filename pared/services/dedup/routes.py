@@ -15,8 +15,10 @@ from starlette.datastructures import FormData, UploadFile
 
 from pared.export import Format
 from pared.pipeline.workers import WorkError, Workers
-from pared.portal.web import SANDBOX, render
+from pared.portal.form_faults import FormError
+from pared.portal.web import SANDBOX, is_token, render
 from pared.services.dedup.files import Summary, dedup_files
+from pared.validation import faults_by_field
 
 router = APIRouter()
 
@@ -54,6 +56,7 @@ async def dedup(request: Request, choices: Annotated[Choices, Query()]) -> Respo
         media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
         if media_type == "multipart/form-data":
             async with request.form() as form:
+                request.state.has_token = is_token(request, str(form.get("token", "")))
                 choices = _with_form(choices, form)
                 files = await asyncio.to_thread(_save_uploads, form, Path(folder))
         else:
@@ -85,8 +88,7 @@ def _with_form(choices: Choices, form: FormData) -> Choices:
     try:
         return Choices.model_validate(choices.model_dump() | single | lists)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise HTTPException(422, f"{first['loc'][0]}: {first['msg']}") from None
+        raise FormError(faults_by_field(error)) from None
 
 
 def _save_uploads(form: FormData, folder: Path) -> Files:

@@ -11,6 +11,7 @@ from fastapi.responses import RedirectResponse
 
 from extractors.wrappers import Wrapper, WrapperError, read_wrapper
 from extractors.wrappers.files import LARGEST_FILE, read_json
+from pared.portal.form_faults import FormError
 from pared.portal.web import CHANGES, CurrentCaller, Owner, RunningProxy, render
 from pared.services.fetch_plans import lesson_store
 from pared.services.fetch_plans.lesson import Lesson
@@ -98,12 +99,11 @@ async def upload(file: UploadFile, proxy: RunningProxy, owner: Owner, caller: Cu
 @router.get("/wrappers/{kind}/{name}/edit", include_in_schema=False)
 async def editor(request: Request, kind: Kind, name: Name, proxy: RunningProxy, owner: Owner) -> Response:
     text = await text_of(kind, name, proxy, owner)
-    return render(request, "files/edit.html", name=name, kind=kind, text=text, fault="")
+    return render(request, "files/edit.html", name=name, kind=kind, text=text)
 
 
 @router.post("/wrappers/{kind}/{name}/edit", dependencies=CHANGES, include_in_schema=False)
 async def edit(
-    request: Request,
     kind: Kind,
     name: Name,
     proxy: RunningProxy,
@@ -114,7 +114,7 @@ async def edit(
     try:
         file = await asyncio.to_thread(read_file, kind, text)
     except WrapperError as error:
-        return render(request, "files/edit.html", 422, name=name, kind=kind, text=text, fault=str(error))
+        raise FormError({"text": str(error)}) from None
     await keep(file, name, proxy, owner, caller.user)
     return redirect_to_file(kind, name)
 

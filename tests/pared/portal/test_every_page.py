@@ -5,6 +5,7 @@ from collections import deque
 from urllib.parse import urlsplit
 
 import pytest
+import turbohtml
 
 from pared_i18n.languages import OWN_NAMES
 from tests.applications import node_modules
@@ -118,3 +119,31 @@ def test_translated_pages_fit_without_scripts(phone, language):
         page.goto(path)
         assert page.get_attribute("html", "lang") == language, path
         assert page.evaluate("Math.max(innerWidth, document.documentElement.scrollWidth)") == 320, path
+
+
+@pytest.mark.parametrize(
+    ("path", "typed"),
+    [
+        ("/crawl", {"url": "two words", "form": "first", "values": "zip"}),
+        ("/states", {"url": "two words", "depth": "deep", "rules": "//a <->"}),
+        ("/wrappers", {"url": "two words"}),
+        ("/wrappers/wrapper/books/edit", {"text": "{books"}),
+        ("/later", {"url": "two words"}),
+    ],
+)
+def test_each_wrong_field_of_a_service_is_marked_and_keeps_its_text(portal, path, typed):
+    form = turbohtml.parse(portal.get(path).text).select_one(f"form:has([name={next(iter(typed))}])")
+    page = turbohtml.parse(portal.post(form.attr("action") or path, data=dict(form.form_data()) | typed).text)
+    marked = {
+        field.attr("name"): field.attr("value") or field.text for field in page.select("[aria-invalid]")
+    }
+    assert marked == typed
+    assert not re.search("parse|Expecting|Errno|valid integer", page.select_one("main").text)
+
+
+def test_a_file_that_cannot_be_merged_brings_the_form_back(portal):
+    form = turbohtml.parse(portal.get("/dedup").text).select_one("form")
+    typed = {name: value for name, value in form.form_data() if name != "file"} | {"ignore": "No."}
+    page = turbohtml.parse(portal.post("/dedup", data=typed, files={"file": ("a.jsonl", b"{")}).text)
+    assert "a.jsonl" in page.select_one("[role=alert]").text
+    assert page.select_one("[name=ignore]").attr("value") == "No."
