@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from extractors.images.options import DisplaySize
 from extractors.preload import Preloads
 from extractors.settings import Settings
+from extractors.video.policy import Admitted
 from extractors.views.maps.geometry import MeasuredLayout
 
 HTML = "text/html"
@@ -87,6 +88,8 @@ class Subresources:
     """Whether the caller wants to know which files the finished page loads."""
     may_wait: bool = True
     """Whether the rewrite may pause for `optional` sheets."""
+    recodes: bool = False
+    """Whether smaller copies of video and sound files can be had."""
 
 
 @dataclass(slots=True)
@@ -100,6 +103,8 @@ class Rewritten:
     """Whether it spares requests or does what the user asked, and so may be larger than the original."""
     policy: str | None = None
     """The content security policy that replaces the origin's."""
+    admitted: Admitted | None = None
+    """What the origin's own policies must allow besides."""
     transaction: bool = False
     """Whether it is a step of logging in or paying."""
     application: bool = False
@@ -114,6 +119,8 @@ class Rewritten:
     """Of text. It is another, or undeclared, only for a page that keeps its scripts."""
     spared: frozenset[str] = frozenset()
     """The `short_key` of each font that the page does without, and that is refused."""
+    hints: str = ""
+    """A `Link` header, which names the hosts that its files will come from."""
 
     def size_of(self, url: str) -> DisplaySize | None:
         return self.shown.get(short_key(url))

@@ -63,10 +63,12 @@ class Delivery:
     """What `Pared-Applied` says."""
     linked: bool = False
     """Whether it is fetched by way of a pair's link."""
-    streams_from_link: bool = False
+    streams_from_addon: bool = False
     """Whether an addon supplies the body, piece by piece: from that link, or from the cache."""
     is_cached: bool = False
     """Whether the cache is to be told of the origin's answer, or failure, before any other addon."""
+    has_stand_in: bool = False
+    """Whether a stored copy can be shown if the origin is away, so that it is not waited for as long."""
     record: Callable[[bytes], None] | None = None
     """Takes each piece of the origin's body as it arrives."""
     crossed: int | None = None

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from mitmproxy import http
+
 from extractors.settings import Settings, View
 from pared.http.fields import stated_length
 from pared.pipeline.core import Pipeline
@@ -39,6 +41,8 @@ class Shrinking:
         original = Response(response.status_code, fields_of(response.headers), response.raw_content)
         made = await self.pipeline.shrink(flow.wanted, original)
         if made.original_size is not None:
+            if made.status != original.status:
+                flow.response = response = http.Response.make(made.status)
             response.headers, response.raw_content = headers_of(made.fields), made.body
         note_result(flow, self.decider, made)
 

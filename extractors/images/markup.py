@@ -20,6 +20,7 @@ from extractors.images.embedded import shrink_embedded
 from extractors.images.enlarging import ScriptedPictures
 from extractors.images.options import DENSITY, DisplaySize
 from extractors.images.srcset import candidates, slot_width, smallest_fitting
+from pared_i18n.messages import Message
 
 EAGER_PICTURES = 2
 """How many pictures load at once. The browser finds the others that are near the screen after layout."""
@@ -39,6 +40,7 @@ LOAD_HIDDEN = (
 )
 """A lazy picture that has no box would begin to load only when a menu or a slide reveals it."""
 _OTHER_SOURCES = ("poster", "background", "data-bg", "data-background", "data-background-image")
+_LOADS_PICTURE = re.compile(r"Image|img|url\(")
 _GIF = re.compile(r"https?://[^?#]*\.gif(?:[?#]|$)", re.IGNORECASE)
 
 
@@ -181,6 +183,14 @@ def _link_original(page: Page, image: Element, box: DisplaySize) -> None:
         link.attrs["style"] = "display:contents"
         image.wrap(link)
     elif around is not None and box.height >= SMALLEST_STILL:
-        link.attrs.update({"aria-label": "Play the animation", "style": "position:absolute"})
+        label = page.settings.say(Message("Play the animation"))
+        link.attrs.update({"aria-label": label, "style": "position:absolute"})
         link.append(Text("▶"))
         around.insert_after(link)
+
+
+def may_show_pictures(page: Page) -> bool:
+    """Whether its markup, its styles or its scripts may load any."""
+    loaders = "img, [style*='url(' i], [background], [poster], script[src], link[rel~=stylesheet i][href]"
+    inline = (one.text for one in page.tree.select("script, style"))
+    return page.tree.select_one(loaders) is not None or any(map(_LOADS_PICTURE.search, inline))

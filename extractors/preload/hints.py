@@ -30,7 +30,7 @@ def hint(page: Page) -> str:
         if image.attr("loading") == "lazy" and "auto" not in (image.attr("sizes") or ""):
             del image.attrs["loading"]
     late = page.body.select(":is(script[src]:not([nomodule]), link[rel=stylesheet i]):not(template *)")
-    own, links = _origin(page.url, page.url), []
+    own, links = _origin(page.url, page.url), list[str]()
     for element in (*pictures, *late):
         # A request without credentials takes a connection of its own.
         is_anonymous = element.attr("crossorigin") in ("", "anonymous") or element.attr("type") == "module"

@@ -1,7 +1,7 @@
 """What the near end holds of responses that crossed whole: bodies by their hash, and heads by their address.
 
-These have been through the far end's pipeline, so each is kept with its variant, and with what the far end
-said that its origin allows. What streams across, or comes in ranges, is left to the `HttpCache` before this.
+These are pages, their parts, and whatever else the far end's pipeline worked on. So each is kept with its
+variant, and with what the far end said that its origin allows. All else is left to an `HttpCache`.
 """
 
 import asyncio
@@ -26,6 +26,7 @@ from pared.link.protocol import Head, Scope
 from pared.link.reuse import is_for_everyone, varied
 from pared.pipeline.caching.exchange import dated
 from pared.pipeline.caching.recording import SHOWN
+from pared.pipeline.manifests import may_be_manifest
 from pared.pipeline.messages import Request, Response
 from pared.pipeline.result_cache import fingerprint
 from pared.pipeline.variants import form_of, variant_of
@@ -82,10 +83,12 @@ class NearCache:
         """`fields` are the head as it crossed."""
         assert head.packing
         digest, keeping, response = head.packing.digest, head.keeping, head.response
-        self.hold(digest, data)
         is_news = response.status not in (206, 304) and cache_rules.STORED_AT not in response.headers
         if request.method != "GET" or request.in_portal or not is_news or response.status >= 500:
             return
+        length = {"content-length": str(len(data))}
+        if may_be_manifest(request, response.status, response.headers | length, data):
+            return  # It is trimmed for one screen and one load, which its request's variant does not tell.
         is_public = keeping.scope is Scope.PUBLIC
         is_useful = is_public or bool(keeping.seconds or (keeping.usable and request.type in SHOWN))
         own = await Partition.of_user(self._store, request.user, create=is_useful and not is_public)
@@ -193,8 +196,6 @@ def suits(request: Request, head: Head, *, fetched_with: str | None = None) -> b
         for each in (request.headers.get("cookie", ""), fetched_with or "")
     )
     has_same_credentials = not cache_rules.has_credentials(others) and next(cookies) == next(cookies)
-    if response.is_refused_font:
-        return has_same_credentials or head.keeping.seconds > 0
     keeping, logins = head.keeping, {"cookie", "authorization"}
     is_marked = (
         keeping.scope is Scope.PUBLIC and keeping.seconds and cache_rules.is_marked_shared(response.headers)

@@ -15,10 +15,13 @@ import httpx
 
 from extractors.document import HTML, Missing, Subresources
 from extractors.settings import Effort
+from extractors.video.policy import with_admitted
+from extractors.video.renditions import Ceiling
 from extractors.views.maps.vocabulary import Vocabulary
 from pared.http import cache_rules, codings
 from pared.http.bodies import Body
 from pared.http.cookies import has_own_cookies
+from pared.http.fields import edited
 from pared.http.origin_cache import OriginCache
 from pared.http.resource_types import ResourceType
 from pared.net.browser import Browser
@@ -35,6 +38,7 @@ from pared.pipeline.result_cache import ResultCache, fingerprint
 from pared.pipeline.sheet_wait import SheetWait
 from pared.pipeline.stylesheets import Stylesheets
 from pared.pipeline.tasks import PageJob, Result
+from pared.pipeline.video.where import Recoding
 from pared.pipeline.work import Work, resolved_type, work_for
 from pared.pipeline.workers import WorkError, Workers
 from pared.storage.cache import Cache
@@ -58,8 +62,14 @@ class Pipeline:
         client: httpx.AsyncClient | None,
         browser: Browser | None = None,
         vocabularies: tuple[Vocabulary, ...] = (),
+        *,
+        origins_are_slow: bool = False,
     ) -> None:
-        """`ads` is a compiled filter list. Without a `client`, stylesheets stay where they are."""
+        """`ads` is a compiled filter list. Without a `client`, stylesheets stay where they are.
+
+        If the slow link is the one to the origins, the reader does without the sheets that it only consults.
+        """
+        self._origins_are_slow = origins_are_slow
         cores = os.cpu_count() or 1
         # Two pools, so that no page waits behind pictures.
         self.pages = Workers(max(2, cores), preload=("extractors.rewrite",))
@@ -70,6 +80,7 @@ class Pipeline:
         self._layouts = LayoutProbe(browser, self.origins, self._results, ads)
         self._prerenderer = Prerenderer(browser, self.pages, ads)
         self._sheets = Stylesheets(client, self.origins) if client else None
+        self.recoding = Recoding()
         self._redoing: asyncio.Task[None] | None = None
         self._sheet_wait = SheetWait()
         self._spare_time = Workers(1, niceness=19)
@@ -77,7 +88,7 @@ class Pipeline:
 
     async def shrink(self, request: Request, original: Response) -> Response:
         """What to send in place of a whole response. On any failure that is the original."""
-        work = work_for(request, original.status, original.headers)
+        work = work_for(request, original.status, original.headers, original.body)
         if work is None or not original.body:
             return original
         try:
@@ -94,8 +105,13 @@ class Pipeline:
         if result.tag:
             policy = result.page.policy if result.page else None
             fields = labels.changed(request, original, body, result.tag, policy)
+            fields += (("link", result.page.hints),) if result.page and result.page.hints else ()
         else:
             fields = labels.recoded(request, original, body)
+        if result.tag and result.page and result.page.admitted:
+            fields = with_admitted(fields, result.page.admitted)
+        if original.status == 206:  # It is a manifest, and the range was all of it.
+            return Response(200, edited(fields, {"content-range"}), body.data, **about)
         return Response(original.status, fields, body.data, page=result.page, **about)
 
     def use_lists(self, ads: Path) -> None:
@@ -119,10 +135,15 @@ class Pipeline:
             return await self._page(request, original, private)
         if work is Work.PDF:
             webp = "image/webp" in codings.accepted(request.headers.get("accept", ""))
-            return await run(self.others, rewrite_pdf, body, request.url, settings.part, webp)
+            return await run(
+                self.others, rewrite_pdf, body, request.url, settings.part, webp, settings.language
+            )
         if work is Work.FONT:
             is_packed = request.glyphs is None and (bool(body.coding) or body.data.startswith(b"wOF"))
             return await run(self.others, tasks.rewrite_font, body, request.glyphs, skippable=is_packed)
+        if work is Work.MANIFEST:
+            ceilings = Ceiling.of(settings), Ceiling.of(settings, with_load=False)
+            return await run(self.pages, tasks.trim_manifest, body, *ceilings)
         if work is Work.TEXT:
             kind = resolved_type(request, original.headers)
             is_file = kind in (ResourceType.SCRIPT, ResourceType.STYLE) and not private
@@ -157,9 +178,11 @@ class Pipeline:
 
     async def _rewrite(self, job: PageJob, request: Request, original: Response, private: bool) -> Result:
         """Fetches what the rewrite says that it is missing, until it is done."""
-        key, fetched, depth = fingerprint(job), Subresources({} if self._sheets else None), 0
+        gets_sheets = self._sheets and not (self._origins_are_slow and "reader" in job.settings.filters)
+        key, fetched, depth = fingerprint(job), Subresources({} if gets_sheets else None), 0
         fetched.may_wait = self._sheet_wait.is_worthwhile and self._effort(request, self.pages) is Effort.FULL
         until = 0.0
+        fetched.recodes = job.settings.proxied and self.recoding.serves(request)
         while True:
             call = (self.pages, tasks.rewrite_page, job, key, fetched)
             result: Result | Missing = await self._run(request, private, *call, affinity=key)

@@ -31,7 +31,7 @@ PORTAL = (HOST, 0)
 LARGEST_HELD = 32_000_000
 PIECE = 16_000
 SMALL_REQUEST = 64_000
-ANSWER_SECONDS = 90
+ANSWER_SECONDS, ANSWER_SECONDS_WITH_A_COPY = 90, 20
 NO_ISSUER = "unable to get local issuer certificate"
 TICK = 0.3
 
@@ -138,7 +138,7 @@ class Stream(core.HttpStream):
         if (
             isinstance(event, core.RequestProtocolError)
             and hasattr(self, "flow")
-            and (self.flow.delivery.linked or self.flow.delivery.streams_from_link)
+            and (self.flow.delivery.linked or self.flow.delivery.streams_from_addon)
         ):
             self.flow.is_abandoned = True
             yield FlowAbandonedHook(self.flow)
@@ -263,7 +263,7 @@ class Stream(core.HttpStream):
         yield from super().state_stream_response_body(event)
 
     def send_response(self, already_streamed: bool = False) -> Commands:
-        if self.flow.delivery.streams_from_link and not (already_streamed or self.flow.delivery.answered):
+        if self.flow.delivery.streams_from_addon and not (already_streamed or self.flow.delivery.answered):
             yield from self._stream_from_addon()
             return
         for command in super().send_response(already_streamed):
@@ -425,7 +425,9 @@ class Stream(core.HttpStream):
                 return
         elif self.server_state != self.state_wait_for_response_headers:
             return
-        elif time.time() - (self.flow.request.timestamp_end or time.time()) > ANSWER_SECONDS:
+        elif time.time() - (self.flow.request.timestamp_end or time.time()) > (
+            ANSWER_SECONDS_WITH_A_COPY if self.flow.delivery.has_stand_in else ANSWER_SECONDS
+        ):
             yield from self._hang_up()
             yield from self._fail("timed out")
             return
