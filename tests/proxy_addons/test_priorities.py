@@ -1,6 +1,7 @@
 """The order and the pieces in which a page's first bytes reach an HTTP/2 client."""
 
 import random
+import socket
 import ssl
 import threading
 from contextlib import suppress
@@ -8,9 +9,12 @@ from contextlib import suppress
 import h2.connection
 import h2.events
 import pytest
+from playwright.sync_api import sync_playwright
 
 from proxy_addons import priorities
 from tests.monitor.stepped import Stepped
+from tests.programs import need
+from tests.samples import PROSE
 
 NOISE = random.Random(0).randbytes(30_000).hex()
 FIRST_FLIGHT = 14_000
@@ -88,3 +92,20 @@ def test_a_late_stylesheet_goes_before_a_deferred_script(proxy, tls_origin, monk
             threading.Timer(0.5, may_answer.set).start()  # Time for the deferred script to overtake.
     client.socket.close()
     assert order == [5, 1, 3]
+
+
+def test_a_browser_connects_early_to_the_host_of_a_late_picture(proxy, origin, tmp_path):
+    """Chromium follows such hints only in an ordinary profile, and Playwright's contexts are private ones."""
+    options = {"executable_path": need("chromium"), "proxy": {"server": proxy.url, "bypass": "*,<-loopback>"}}
+    # The profile's own requests bypass the proxy and find no address.
+    options["args"] = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with (
+        socket.create_server(("127.0.0.1", 0)) as pictures,
+        sync_playwright() as playwright,
+        playwright.chromium.launch_persistent_context(tmp_path, **options) as phone,
+    ):
+        late = f"<img data-src=https://127.0.0.1:{pictures.getsockname()[1]}/a.jpg>"
+        page = origin.add(f"<!--{NOISE}--><body>{late}{PROSE}<script>1</script>")
+        assert "rel=preconnect" in phone.new_page().goto(page).headers["link"]
+        pictures.settimeout(30)
+        pictures.accept()[0].close()
