@@ -4,19 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 from turbohtml import Element, Text
 
 from extractors.css.cascade import own_style
+from extractors.dom.addresses import is_web
 from extractors.dom.blocks import Box, Layout
 from extractors.dom.page import Page
 from extractors.dom.text import collapse_spaces
 from extractors.dom.tokens import split_identifier
 from extractors.dom.visibility import CONTROLS, HIDDEN
 from extractors.filters.image_links import SMALL_DATA
-from extractors.filters.placeholders import file_name, pixels
+from extractors.filters.placeholders import LONGEST_NAME, file_name, pixels
 from extractors.reader.clutter import AD_SERVER
 from extractors.reader.drawings import is_stand_in
+from extractors.reader.icons import label_of
 from pared_i18n.messages import Message
 
 _SMALLEST, _THINNEST, _LARGE = 100, 20, 300
@@ -36,7 +39,7 @@ _APART = f"nav, footer, aside, button, dialog, [aria-hidden=true], {HIDDEN}"
 _FIGURE = "figure, [class*=caption i], .thumb, .figure"
 _CAPTION = "figcaption, [class*=caption i], [class*=legend i], [class*=credit i]"
 _FEW_WORDS = 300
-_MOST_IN_A_ROW = 6
+_MOST_IN_A_ROW = 3
 _REACH = 5
 _MOST_CAPTION_LINES = 4
 
@@ -59,10 +62,12 @@ def sort_media(layout: Layout, kept: Sequence[bool], free: Sequence[bool], cards
 
     `free` says which blocks are outside the site's frame. A picture in one of the `cards` is a thumbnail.
     """
-    is_gallery = sum(block.size for block, keep in zip(layout.blocks, kept, strict=True) if keep) < _FEW_WORDS
+    sizes = [block.size for block in layout.blocks]
+    is_gallery = sum(compress(sizes, kept)) < _FEW_WORDS and sum(compress(sizes, free)) < 3 * _FEW_WORDS
     uses = Counter(element.attr("src") for element, _ in layout.media)
     headline = layout.boxes[0].element.select_one("h1")
-    media, seen, title = Media(), set(), collapse_spaces(headline.text) if headline else ""
+    seen: set[str] = set()
+    media, title = Media(), collapse_spaces(headline.text) if headline else ""
     runs: dict[int, list[Element]] = {}
     for element, place in layout.media:
         if element.tag in CONTROLS or _is_advert(element):
@@ -87,15 +92,19 @@ def sort_media(layout: Layout, kept: Sequence[bool], free: Sequence[bool], cards
             element.attrs["alt"] = name = ""
         run, is_named = runs.setdefault(place, []), bool(captions or name)
         is_full = not is_gallery and len(run) >= (_MOST_IN_A_ROW if is_named or element.tag != "img" else 1)
+        among_links = len(near) > 1 and all(layout.blocks[one].linked == sizes[one] for one in near)
+        is_thumbnail = element.tag == "img" and (among_links or _is_thumbnail(element, cards))
         if element.attr("role") == "math" and is_amid:
             media.kept.append(element)
-        elif not is_amid or is_apart or (not is_gallery and _is_thumbnail(element, cards)):
+        elif not is_amid or is_apart or (is_thumbnail and not is_gallery):
             media.others += [] if element.closest(HIDDEN) or _leads_elsewhere(element) else [element]
+        elif name in seen and not captions and not is_gallery:
+            media.others.append(element)
         elif is_full:
             media.others.append(element)
             media.followers[run[-1]] += 1
         else:
-            seen.add(source)
+            seen.update(filter(None, (source, name)))
             run.append(element)
             media.kept.append(element)
             media.captions += captions
@@ -208,4 +217,21 @@ def _leads_elsewhere(picture: Element) -> bool:
 
 def _is_thumbnail(picture: Element, cards: set[Element]) -> bool:
     """The picture of another page, whose title is link enough."""
-    return picture.tag == "img" and (_leads_elsewhere(picture) or not cards.isdisjoint(picture.ancestors))
+    return _leads_elsewhere(picture) or not cards.isdisjoint(picture.ancestors)
+
+
+def wordless_links(body: Element) -> list[Element]:
+    """New links, in words, for the addresses that only a picture or an icon leads to."""
+    links = [link for link in body.select("a[href]:not([href^='#'])") if is_web(link.attr("href") or "")]
+    named = {link.attr("href") for link in links if link.text.strip()}
+    found = {}
+    for link in links:
+        icon, target = link.select_one("img, svg"), link.attr("href") or ""
+        if (
+            target not in named
+            and not link.closest(HIDDEN)
+            and not _is_advert(link.select_one("img") or link)
+        ):
+            words = label_of(link) or (icon and label_of(icon)) or file_name(target) or target
+            found[target] = Element("a", {"href": target}, [Text(words[:LONGEST_NAME])])
+    return list(found.values())
