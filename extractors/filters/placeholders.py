@@ -52,5 +52,5 @@ def put_in_place(element: Element, link: Element, name: str) -> None:
         return
     element.replace_with(Text(" "))
     if not any(around.stripped_strings):
-        around.append(Text(name or around.attr("aria-label") or around.attr("title") or "[open]"))
+        around.append(Text(name or around.attr("aria-label") or around.attr("title") or "[→]"))
     (around.closest("a[href]") or around).insert_after(Text(" "), link)
