@@ -366,7 +366,7 @@ def _is_for_http_cache(request: Request, response: Response) -> bool:
     if response.original_size is not None or (is_whole and request.type in SHOWN):
         return False
     length = {"content-length": str(len(response.body))} if response.crossed is not None else {}
-    return work_for(request, response.status, response.headers | length) is None
+    return work_for(request, response.status, response.headers | length, response.body) is None
 
 
 async def _nothing() -> Response | None:

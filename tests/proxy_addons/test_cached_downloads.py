@@ -114,6 +114,12 @@ def test_who_follows_a_download_cannot_go_on_with_it_past_the_plan(pair, origin)
         operator.put("/api/admin/plan/used", json={"used": 0})
 
 
+def test_a_small_text_that_could_have_been_a_manifest_is_kept(client, origin):
+    url = origin.add("Plain words", "text/plain", cache_control="max-age=600")
+    first, second = (client().get(url) for _ in range(2))
+    assert (first.text, second.text, len(origin.asked(url))) == ("Plain words", "Plain words", 1)
+
+
 def test_ranges_are_answered_from_the_whole(client, origin):
     file = File(origin)
     client().get(file.url)

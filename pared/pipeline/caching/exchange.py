@@ -53,7 +53,7 @@ type Keeps = Callable[[Request, Response], bool]
 
 class HttpCache:
     def __init__(self, origins: OriginCache, upstream: Upstream, keeps: Keeps | None = None) -> None:
-        """`keeps` limits the cache to some responses, judged by their heads."""
+        """`keeps` limits the cache to some responses. It is given the body too, if that is small."""
         self.origins, self.upstream, self.keeps = origins, upstream, keeps or (lambda *_: True)
         self.unshared: TTLCache[str, bool] = TTLCache(5000, UNSHARED_SECONDS)
         self.away: TTLCache[str, bool] = TTLCache(1000, AWAY_SECONDS)
@@ -196,7 +196,7 @@ class Exchange:
                 is_candidate = stored.matches(request.headers) or (
                     was_made_from(self._named_tags, stored) and stored.may_be_given(request.headers)
                 )
-                if is_candidate and self._cache.keeps(request, _head_of(stored)):
+                if is_candidate and self._cache.keeps(request, _response_of(stored)):
                     found.append(Copy(stored, partition))
         self.copy = copy = max(
             found,
@@ -389,9 +389,9 @@ def dated(response: Response, received: float) -> Response:
     return replace(response, fields=edited(response.fields, (), mark))
 
 
-def _head_of(stored: Stored) -> Response:
+def _response_of(stored: Stored) -> Response:
     length = {} if stored.length is None else {"content-length": str(stored.length)}
-    return Response(stored.status, (*stored.fields, *length.items()))
+    return Response(stored.status, (*stored.fields, *length.items()), stored.body)
 
 
 async def _recorded(pieces: AsyncIterator[bytes], recording: Recording) -> AsyncIterator[bytes]:
