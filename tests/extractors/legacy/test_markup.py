@@ -56,7 +56,7 @@ def test_charsets_as_typed(typed, label):
 
 @pytest.mark.parametrize("typed", ["", "utf-16", "rot13", "klingon"])
 def test_what_is_no_charset_of_pages(typed):
-    with pytest.raises(ValueError, match="takes a charset"):
+    with pytest.raises(ValueError, match="give a charset"):
         charset_label(typed)
 
 
