@@ -12,6 +12,8 @@ from extractors.reader.evidence import Evidence
 from extractors.reader.model import Model
 from extractors.reader.tree import Array
 
+_HUMILITY = 0.65
+"""Unless a page is prose, chances are raised to this power, which lifts the small ones: if unsure, keep."""
 _SHORTEST_STORY = 150
 _TINY_PAGE = 400
 _SHORTEST_COPY = 25
@@ -34,8 +36,9 @@ class Choice:
         if facts["og_product"] or facts["address_product"] or 0 < facts["declares_product"] < 3:
             chances *= np.where(evidence.within("review", "related"), 0.6, 1)
         chances *= [not _is_data(block) for block in layout.blocks]
-        chances *= np.where(_teasers_in_story(evidence, chances), 0.6, 1)
+        is_prose = chances @ evidence.prose > 0.75 * (chances @ evidence.tree.size)
         chances *= np.where(_comments_on_story(evidence, chances), 0.03, 1)
+        chances = chances * np.where(_teasers(evidence), 0.6, 1) if is_prose else chances**_HUMILITY
         return cls(layout, evidence, chances)
 
     def content(self) -> Array:
@@ -99,11 +102,10 @@ def bar(chances: Array, sizes: Array) -> float:
     return float(min(np.max(found / (np.cumsum(sizes[order]) + found[-1])), chances.max()))
 
 
-def _teasers_in_story(evidence: Evidence, chances: Array) -> Array:
-    """Lines of a page of prose that are little but a link to another story."""
-    is_prose = chances @ evidence.prose > 0.75 * (chances @ evidence.tree.size)
+def _teasers(evidence: Evidence) -> Array:
+    """Lines that are little but a link to another story."""
     teasers: Array = (evidence.rows["linked"] > 0.7) & (evidence.rows["target_words"] > 2)
-    return teasers & ~evidence.heading & bool(is_prose)
+    return teasers & ~evidence.heading
 
 
 def _comments_on_story(evidence: Evidence, chances: Array) -> Array:

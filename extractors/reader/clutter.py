@@ -16,6 +16,7 @@ _NOTICE = re.compile(
     r"browser|navigateur|navegador|przeglądar|браузер|浏览器|javascript|cookie", re.IGNORECASE
 )
 _FIRST_LINES = 4
+_LONGEST_MENU = 20
 _LONGEST_NOTICE = 300
 _SURE = 0.85
 _MINOR = 0.3
@@ -53,6 +54,7 @@ def clutter(choice: Choice, kept: Array) -> Array:
     left &= ~_before_headline(choice, left)
     left &= ~_opening_notices(choice, left)
     left &= ~_second_titles(choice, left)
+    left[_opening_menu(choice, left)] = False
     left[_repeats(choice, left)] = False
     left[_bare_headings(choice, left)] = False
     dropped: Array = kept & ~left
@@ -88,6 +90,17 @@ def _opening_notices(choice: Choice, kept: Array) -> Array:
         if tree.size[place] < _LONGEST_NOTICE and is_single and not is_own and place != evidence.headline:
             notices[place] = is_appeal[place] or bool(_NOTICE.search(choice.layout.blocks[place].text))
     return notices & (rows["in_title"] < 0.5)
+
+
+def _opening_menu(choice: Choice, kept: Array) -> Array:
+    """A few short links that a page below the front page has before its own content."""
+    evidence, tree = choice.evidence, choice.evidence.tree
+    places = np.flatnonzero(kept & (tree.place != evidence.headline))
+    is_entry = (tree.linked == tree.size) & (tree.size < SHORT * 0.75) & (choice.chances < _SURE)
+    is_entry &= ~evidence.heading & (evidence.rows["record_grain"] < SHORT / 2)
+    length = int(np.argmin(is_entry[places])) if len(places) else 0
+    is_menu = _FIRST_LINES <= length <= _LONGEST_MENU and evidence.facts["path_depth"] > 0
+    return places[: length if is_menu else 0]
 
 
 def _second_titles(choice: Choice, kept: Array) -> Array:
