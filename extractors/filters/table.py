@@ -184,7 +184,7 @@ TABLE = (
     Row(Stage.ADS, _with("ads"), _remove_ads),
     Row(Stage.CONTENT, _with("scripts"), _replace_policy),
     Row(Stage.CONTENT, _with("scripts"), _on_page(reveal_facades)),
-    Row(Stage.CONTENT, _with("reader"), Run.await_sheets),
+    Row(Stage.CONTENT, lambda run: run.has("reader") and run.fetched.may_wait, Run.await_sheets),
     Row(Stage.CONTENT, _with("reader"), _keep_main_content),
     # The reader judges each list itself, in the light of the whole page.
     Row(Stage.CONTENT, _with("link-lists", unless="reader"), _on_page(remove_link_lists)),
