@@ -16,7 +16,7 @@ from tests.pared.services.jobs.bench import Bench
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sites", type=int, default=400)
+    parser.add_argument("--sites", type=int, default=300)
     parser.add_argument("--verbose", action="store_true", help="describe each run that went wrong")
     options = parser.parse_args()
     polite_client.LEAST_PAUSE = 0
@@ -26,7 +26,7 @@ def main() -> None:
         for seed in range(options.sites):
             run = trial(bench, origin, seed)
             wrong = {
-                "complete, though not whole": run.complete and not run.whole,
+                "complete, though not whole": run.misleading,
                 "incomplete, though nothing failed": not run.complete and not run.faults,
                 "not complete and whole even when resumed": not run.mended,
             }

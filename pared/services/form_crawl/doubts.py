@@ -23,6 +23,8 @@ def doubt_first_page(answer: Answer, status: int, confirmed: set[str], has_resul
     if answer.reply is Reply.ERROR:
         is_odd = has_results and status >= 400 and status not in PASSING
         return Doubt(TRIES if answer.message == OUTAGE_MESSAGE else 2 if is_odd or status == 404 else 1)
+    if answer.loose and len(answer.records) <= 2 and not has_results:
+        return Doubt(2)
     is_known = answer.empty is Empty.BLANK and answer.message in confirmed
     return Doubt(2 if answer.empty in (Empty.BLANK, Empty.NOT_FOUND) and not is_known else 1)
 

@@ -11,7 +11,7 @@ from pared.services.form_crawl.opening import open_page
 from pared.services.form_crawl.parameters import CrawlParameters
 from pared.services.form_crawl.planner import Findings, Planner
 from pared.services.form_crawl.probing import Prober
-from pared.services.form_crawl.querying import FURTHER, RETRY, Querier
+from pared.services.form_crawl.querying import FURTHER, RETRY, Querier, StartedOver
 from pared.services.form_crawl.sampling import Verdict, judge, run_sample
 from pared.services.form_crawl.space import RUN_ALL, Query, differences
 from pared.services.jobs.environment import JobError
@@ -57,7 +57,10 @@ async def _list(
     if kept and job.lost_cookies:
         await querier.renew_session()
     crawl = Crawl(job, order, querier)
-    await crawl.run(start.unscripted)
+    try:
+        await crawl.run(start.unscripted)
+    except StartedOver:
+        return await _list(job, web, order, state)
     if job.row_count:
         await querier.results.save(state.model_dump(mode="json"), {}, last=True)
         job.report["example"] = state.example

@@ -33,6 +33,10 @@ FURTHER, RETRY = "further", "retry"
 _NONSENSE = "qzxjvkwq"
 
 
+class StartedOver(Exception):
+    """The results and notes so far have been dropped, and the crawl must begin again."""
+
+
 @dataclass(frozen=True)
 class Stage:
     """One form, and the queries that led to it."""
@@ -146,6 +150,7 @@ class Querier:
             began = time.monotonic()
             page = await self._believable(stage, query, request, notes, source)
             answer, source = page.answer, page.url
+            await self._reconsider(stage, answer)
             note = PageNote(path=path, first=request is None, reply=answer.reply, message=answer.message)
             if answer.further and FURTHER in self.state.granted and len(path) < DEEPEST:
                 await self._descend(answer, note)
@@ -173,6 +178,15 @@ class Querier:
                 return self.journal.outcome(path)
             request, notes = note.next, [*notes, note]
             sent.add(request)
+
+    async def _reconsider(self, stage: Stage, answer: Answer) -> None:
+        """Text that was taken for records before the site first showed a real list may have been a notice."""
+        state = self.state
+        if answer.shape and not state.learnt.shape and self.results.texts and not _acts(stage):
+            state.learnt.take(answer)
+            state.retried, state.example = [], ""
+            await self._job.start_over(state.model_dump(mode="json"))
+            raise StartedOver
 
     async def _believable(
         self, stage: Stage, query: Query, request: Request | None, before: list[PageNote], source: str

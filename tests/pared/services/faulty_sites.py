@@ -45,7 +45,9 @@ class Trial:
     faults: int
     """How many answers were spoilt."""
     complete: bool
-    whole: bool
+    """Whether its first run ended so."""
+    misleading: bool
+    """Whether that run or a resumed one ended complete, with a record missing or a row too many."""
     mended: bool
     """Whether it ended complete and whole, at the latest when resumed on the healed site."""
 
@@ -95,10 +97,6 @@ def trial(bench, origin, seed):
         job = bench.answer(job) if job.state == "waiting" else bench.resume(job)
     if job.state == "failed":
         job = bench.resume(job)
-    return Trial(
-        f"{site} -> {job.state} {job.rows} {job.report.get('missing')}",
-        len(spoilt),
-        complete,
-        whole,
-        all(judged(job)),
-    )
+    misleading = (True, False) in ((complete, whole), judged(job))
+    site += f" -> {job.state} {job.rows} {job.report.get('missing')}"
+    return Trial(site, len(spoilt), complete, misleading, all(judged(job)))
