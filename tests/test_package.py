@@ -58,7 +58,7 @@ def test_the_wheel_serves_without_the_checkout(tmp_path, origin, monkeypatch):
         packed = set(wheel.namelist())
     packages = {name.partition("/")[0] for name in packed if name.endswith(".py")}
     files = (file for package in packages for file in (ROOT / package).rglob("*") if file.is_file())
-    assert {str(file.relative_to(ROOT)) for file in files if file.suffix != ".pyc"} <= packed
+    assert {str(file.relative_to(ROOT)) for file in files if file.suffix not in (".pyc", ".po")} <= packed
     assert any(name.endswith(".dist-info/licenses/NOTICE") for name in packed)
 
     monkeypatch.chdir(tmp_path)

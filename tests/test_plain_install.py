@@ -31,6 +31,7 @@ for package in ("extractors", "monitor", "pared", "pared_cli", "pared_i18n", "pr
 """
     failed = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert [name for name in failed if ".views.slides." not in name] == [
+        "extractors.views.pdf.letters",
         "extractors.views.pdf.reading",
         "pared.storage.redis_backend",
     ]

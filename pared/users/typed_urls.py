@@ -20,6 +20,10 @@ def typed_url(text: str) -> str:
     return f"{scheme.lower() or guess}://{host.lower()}{port}{rest}" if int(port[1:] or 0) < 65536 else ""
 
 
+def has_scheme(text: str) -> bool:
+    return re.match(r"\W*https?:", text, re.IGNORECASE) is not None
+
+
 def is_guessed_https(text: str) -> bool:
     """Whether plain HTTP may be tried if the site turns out to have no HTTPS."""
-    return typed_url(text).startswith("https:") and not re.match(r"\W*https:", text, re.IGNORECASE)
+    return typed_url(text).startswith("https:") and not has_scheme(text)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from extractors.settings import View
+from pared.portal.settings.controls import CHOICES
 from tests.programs import need
 from tests.running import wait_for
 
@@ -49,7 +49,7 @@ def test_choices_reach_the_proxy_and_no_origin(chromium, tmp_path, pared, portal
 
     with browser_with_popup(chromium, tmp_path, pared.url) as (context, popup):
         menus = popup()
-        expect(menus.locator("[name=view] option")).to_have_text([view.value for view in View], **PATIENT)
+        expect(menus.locator("[name=view] option")).to_have_text(list(CHOICES["view"].values()), **PATIENT)
         menus.select_option("[name=level]", "no-images")
         menus.get_by_text("Each filter").click()
         menus.select_option("[name=fonts]", "off")

@@ -61,7 +61,7 @@ def test_a_file_as_people_save_it(tmp_path, encoding):
         ("cap = 'fast'", "cap: "),
         ("cap = 2", "cap: '2' needs a unit"),
         ("cache-size = '500'", "cache-size: '500' needs a unit"),
-        ("port = 70000", "port: takes less than or equal to 65535"),
+        ("port = 70000", "port: give at most 65535"),
         ("level-order = ['no-media']", "level-order: takes no-media, no-scripts, no-images, each once"),
         ("filter-list = ['absent.txt']", "filter-list: takes a file that exists"),
         ("database-url = 'mysql://db'", "database-url: takes a URL such as postgresql://"),

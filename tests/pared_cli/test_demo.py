@@ -24,7 +24,7 @@ def test_a_browser_with_no_proxy_sees_each_level(chromium):
             sizes = page.request.get(address + "/sizes").json()
             assert sizes[0] > 2 * sizes[1] and sizes[0] > 60 * sizes[5]
             reader.get_by_role("link", name="Original, or settings").click()
-            reader.wait_for_url("**/levels/about*")
+            reader.wait_for_url(re.compile("/levels/about"))
             assert "reader" in reader.inner_text("body")
         finally:
             demo.terminate()

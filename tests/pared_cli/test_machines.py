@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 import redis
 
+from pared.http.origin_cache import key_of
 from tests.running import Pared, command, wait_for
 from tests.servers import Haproxy, Postgres, Redis
 
@@ -55,7 +56,7 @@ def test_the_cache_is_shared_and_what_others_put_there_is_ignored(site, origin):
     url = origin.add(PAGE, cache_control="max-age=600")
     with redis.Redis(port=site.redis.port) as client:
         site.one.client().get(url)
-        (key,) = wait_for(lambda: client.keys("pared:origin:*"))
+        (key,) = wait_for(lambda: client.keys("pared:*" + key_of(url)))
         assert "Some words" in site.two.client().get(url).text and len(origin.asked(url)) == 1
         client.set(key, client.get(key).replace(b"Some", b"Evil"))
     with site.node() as three:

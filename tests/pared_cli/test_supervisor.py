@@ -37,10 +37,9 @@ def group(tmp_path_factory, origin_ca):
 def test_workers_share_preferences_the_authority_the_cache_and_what_a_page_was_given(group, tls_origin):
     first, second = workers_of(group)
     url, picture = tls_origin.add(PAGE, cache_control="max-age=600"), tls_origin.add(b"real", "image/png")
-    with only(first, group), group.client() as client:
+    with only(first, group), group.client("width=400") as client:
         address = client.address
-        assert "<img" in client.get(url).text
-        client.get(url, headers={"sec-pared-prefs": "width=400"})
+        assert "<img" in group.client().get(url).text
         client.get(url, headers={"sec-pared-prefs": "level=no-images, once"})
         wait_for(lambda: any((group.data_dir / "cache").iterdir()))
     with only(second, group), group.client(address=address) as client:

@@ -22,7 +22,7 @@ def photo(origin):
 
 
 def width_of(client, url, agent="", **headers):
-    got = client.get(url, headers={"accept": "image/*", "user-agent": agent} | headers)
+    got = client.get(url, headers={"accept": "text/html,image/*", "user-agent": agent} | headers)
     return Image.open(io.BytesIO(got.content)).width
 
 

@@ -49,9 +49,9 @@ from pared.portal.web import (
     speaking,
 )
 from pared.users.legacy_browsers import for_old_browser, gets_old
-from pared.users.open_pages import SHOWN_SECONDS
+from pared.users.open_pages import SHOWN_SECONDS, origin_of
 from pared.users.prefs_header import applied_header
-from pared.users.typed_urls import is_guessed_https, typed_url
+from pared.users.typed_urls import has_scheme, typed_url
 from pared_i18n.messages import Message, translate
 
 router = APIRouter(prefix="/go", include_in_schema=False)
@@ -64,6 +64,7 @@ POLICY = (
     "img-src data: 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _SVG_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+_OF_A_WRONG_SCHEME = (notices.NO_TLS, notices.UNREACHABLE, notices.TIMED_OUT)
 _PASSING = (notices.UNREACHABLE, notices.TIMED_OUT, notices.LINK_DOWN, notices.NO_SUCH_HOST)
 
 
@@ -80,10 +81,8 @@ async def start(
 ) -> Response:
     mode = _mode(level)
     if path := gate_path(f"/go/{mode}", typed_url(url)):
-        if is_guessed_https(url):
-            proxy.ttl_store.put(
-                [("gateway-guess", caller.user, host_of(typed_url(url)))], True, GUESS_SECONDS
-            )
+        guess = "" if has_scheme(url) else typed_url(url)
+        proxy.ttl_store.put([("gateway-guess", caller.user)], guess.partition("#")[0], GUESS_SECONDS)
         return RedirectResponse(path, 303)
     return _form(request, proxy, mode, url.strip(), notices.NOT_AN_ADDRESS if url.strip() else None)
 
@@ -121,9 +120,9 @@ async def browse(
         return _form(request, proxy, mode, url, notices.NOT_SHOWN)
     except (*FETCH_ERRORS, ValueError) as error:
         notice = notices.notice_of(error)
-        is_guess = search is None and proxy.ttl_store.get("gateway-guess", caller.user, host_of(url))
-        if is_guess and (plain := _without_https(mode, url, notice)):
-            return RedirectResponse(plain, 303)
+        guess = proxy.ttl_store.get("gateway-guess", caller.user) or ""
+        if search is None and origin_of(guess) == origin_of(url) and notice in _OF_A_WRONG_SCHEME:
+            return RedirectResponse(_with_other_scheme(mode, url), 303)
         return _form(request, proxy, mode, url, notice, describe_failure(error))
     await _count(proxy, wanted, url, got, body)
     return _answer(url, got, body, wanted.settings.level)
@@ -286,12 +285,9 @@ def _answer(url: str, got: messages.Response, body: Body, level: Level) -> Respo
     return response
 
 
-def _without_https(mode: Mode, url: str, notice: notices.Notice | None) -> str:
-    """The gateway's path for the plain address, after a failure that may mean that the site has no HTTPS."""
-    may_lack_https = notice in (notices.NO_TLS, notices.UNREACHABLE, notices.TIMED_OUT) and url.startswith(
-        "https:"
-    )
-    return gate_path(f"/go/{mode}", url.replace("https:", "http:", 1)) if may_lack_https else ""
+def _with_other_scheme(mode: Mode, url: str) -> str:
+    scheme, _, rest = url.partition(":")
+    return gate_path(f"/go/{mode}", f"{'http' if scheme == 'https' else 'https'}:{rest}")
 
 
 def _form(
@@ -308,6 +304,6 @@ def _form(
         notice=notice,
         advice=Markup(translate(notice.advice, language_of(request)) if notice else ""),
         detail=detail,
-        plain=_without_https(mode, url, notice),
+        plain=_with_other_scheme(mode, url) if notice in _OF_A_WRONG_SCHEME and url[:6] == "https:" else "",
         may_pass=notice in _PASSING,
     )

@@ -29,7 +29,7 @@ def way(request, pair, origin, tls_origin):
     ("prefs", "has", "lacks"),
     [
         ("level=off", ARTICLE, "pared"),
-        ("level=no-scripts", "<img", "<script"),
+        ("level=no-scripts", "<img", "run()"),
         ("level=no-images", "[image: Heron]", "<img"),
         ("level=reader", "Some words", "<img"),
         ("view=map, thumbnail=?0", "<map", "<script"),
@@ -52,12 +52,15 @@ def test_a_picture_is_made_for_the_size_that_its_page_shows(way):
     assert got.headers["pared-applied"] == "level=lean" and opened(got.content).width <= 200
 
 
-def test_a_text_font_is_refused(way):
+def test_a_font_that_its_page_does_without_never_crosses(way):
     client, origin = way
     url = origin.add(font("Gazette", range(0x20, 0x17F)), "font/ttf")
-    assert (
-        client.get(url, headers={"sec-fetch-dest": "font"}).headers["pared-applied"].endswith("blocked=font")
+    styles = (
+        f"<style>@font-face{{font-family:Gazette;src:url({url})}}body{{font-family:Gazette,serif}}</style>"
     )
+    client.get(page := origin.add(styles + ARTICLE))
+    refused = client.get(url, headers={"sec-fetch-dest": "font", "referer": page})
+    assert refused.headers["pared-applied"].endswith("blocked=font") and not origin.asked(url)
 
 
 def test_headers_and_addresses_cross_as_they_are(pair, origin):

@@ -1,6 +1,7 @@
 """Crawled applications in the portal and its API."""
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.running import PHONE, wait_for
 
@@ -36,7 +37,7 @@ def test_a_phone_without_scripts_crawls_searches_reads_and_fires(pared, origin, 
     assert "Rye bread" in page.frame_locator("iframe").locator("body").inner_text()
     assert page.inner_text("table").split() == ["aisle", "2"]
     page.click("text=Graph")
-    assert page.locator(".graph a").count() == 3
+    expect(page.locator(".graph a")).to_have_count(3)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
@@ -69,6 +70,6 @@ def test_a_crawl_with_a_login_is_private_and_leaves_no_trace_of_it(pared, origin
 def test_bad_orders_are_refused_in_words(pared):
     client = pared.portal()
     refused = client.post("/states", data={"url": "app.example", "rules": "//a <->"})
-    assert refused.status_code == 422 and "line 1 of the rules" in refused.text
+    assert refused.status_code == 422 and "Line 1 of the rules" in refused.text
     assert client.post("/api/states", json={"url": "ftp://app.example"}).status_code == 422
     assert client.get("/api/search", params={"q": "a " * 900}).status_code == 422

@@ -171,7 +171,7 @@ def test_the_proxy_shows_an_attached_site_as_its_table(client, library, proxy):
 def test_files_belong_to_their_owner_and_can_be_edited_and_moved(client, library, proxy):
     teacher = taught(client, library)
     text, edit = teacher.file("plan").text, f"/wrappers/plan/{teacher.name}/edit"
-    assert "Not saved" in teacher.post(edit, 422, text=text.replace('"open"', '"exec"')).shown.text
+    assert "steps.0.exec" in teacher.post(edit, 422, text=text.replace('"open"', '"exec"')).shown.text
     teacher.post(edit, text=text.replace("salt", "maps"))
     assert teacher.run(pin="")[1] == books("maps")
     Teacher(client, library.url).post(f"{teacher.lesson}/save", 422, name="a/b")
