@@ -11,10 +11,7 @@ _NEWER_FORMATS = frozenset({"image/avif", "image/webp"})
 
 
 def picture_options(request: Request) -> ImageOptions:
-    settings, is_opened = (
-        request.settings,
-        request.in_portal or "text/html" in request.headers.get("accept", ""),
-    )
+    settings = request.settings
     return ImageOptions(
         formats=codings.accepted(request.headers.get("accept", "")) & _NEWER_FORMATS,
         screen=settings.width,
@@ -23,7 +20,7 @@ def picture_options(request: Request) -> ImageOptions:
         grey=settings.grey,
         shown=request.shown,
         name="" if request.in_portal else urlsplit(request.url).path,
-        embedded="referer" in request.headers or not is_opened,
+        embedded=not request.in_portal or "referer" in request.headers,
         readable=may_be_read(request),
     )
 
