@@ -61,7 +61,7 @@ def test_choices_reach_the_proxy_and_no_origin(chromium, tmp_path, pared, portal
 
         menus.fill("[name=width]", "wide")
         menus.press("[name=width]", "Enter")
-        expect(menus.get_by_role("status")).to_contain_text("width: takes a valid integer", **PATIENT)
+        expect(menus.get_by_role("status")).to_contain_text("width: give a whole number", **PATIENT)
         expect(menus.locator("[name=width]")).to_have_value("auto")
 
         portal.patch("/api/preferences", json={"tunnel": "localhost"})

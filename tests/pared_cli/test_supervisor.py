@@ -1,6 +1,6 @@
 import os
 import signal
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import psutil
 import pytest
@@ -37,7 +37,7 @@ def group(tmp_path_factory, origin_ca):
 def test_workers_share_preferences_the_authority_the_cache_and_what_a_page_was_given(group, tls_origin):
     first, second = workers_of(group)
     url, picture = tls_origin.add(PAGE, cache_control="max-age=600"), tls_origin.add(b"real", "image/png")
-    with only(first, group), group.client("width=400") as client:
+    with only(first, group), closing(group.client("width=400")) as client:
         address = client.address
         assert "<img" in group.client().get(url).text
         client.get(url, headers={"sec-pared-prefs": "level=no-images, once"})

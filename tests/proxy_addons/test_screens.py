@@ -3,9 +3,11 @@
 import io
 
 import pytest
+import turbohtml
 from PIL import Image
 
 from tests.running import PAGE, PHONE, Pared, command
+from tests.samples import VIEWPORT
 
 WINDOWS = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) Chrome/131.0.0.0 Safari/537.36"
 ANDROID = "Mozilla/5.0 (Linux; Android 10; K) Chrome/131.0.0.0 Mobile Safari/537.36"
@@ -18,11 +20,15 @@ def photo(origin):
     file = io.BytesIO()
     fractal = Image.effect_mandelbrot((3000, 1500), (-2, -1, 1, 1), 20)
     fractal.convert("RGB").save(file, "JPEG", quality=100)
-    return origin.add(file.getvalue(), "image/jpeg")
+    url = origin.add(file.getvalue(), "image/jpeg")
+    return origin.add(f"{VIEWPORT}<img src={url} style='width:100%;height:auto'>")
 
 
 def width_of(client, url, agent="", **headers):
-    got = client.get(url, headers={"accept": "text/html,image/*", "user-agent": agent} | headers)
+    """`url` is that of a page which is filled by its picture."""
+    headers |= {"user-agent": agent}
+    picture = turbohtml.parse(client.get(url, headers=headers).text).select_one("img").attr("src")
+    got = client.get(picture, headers=headers | {"accept": "image/*", "referer": url})
     return Image.open(io.BytesIO(got.content)).width
 
 
