@@ -85,7 +85,8 @@ def test_a_crawl_is_stopped_resumed_mended_repeated_and_corrected(tmp_path, tls_
             press("Correct the columns")
             page.get_by_label("Edit value").first.click()
             page.locator("details[open]").get_by_label("Name").fill("format")
-            press("Change")
+            with page.expect_navigation():
+                page.keyboard.press("Enter")
             press("Done", "link")
             press("Save, and crawl with it")
             page.get_by_label("Add the fields").uncheck()
