@@ -20,40 +20,44 @@ def photo(origin):
     file = io.BytesIO()
     fractal = Image.effect_mandelbrot((3000, 1500), (-2, -1, 1, 1), 20)
     fractal.convert("RGB").save(file, "JPEG", quality=100)
-    url = origin.add(file.getvalue(), "image/jpeg")
-    return origin.add(f"{VIEWPORT}<img src={url} style='width:100%;height:auto'>")
+    return origin.add(file.getvalue(), "image/jpeg")
+
+
+@pytest.fixture(scope="module")
+def poster(origin, photo):
+    return origin.add(f"{VIEWPORT}<img src={photo} style='width:100%;height:auto'>")
 
 
 def width_of(client, url, agent="", **headers):
     """`url` is that of a page which is filled by its picture."""
-    headers |= {"user-agent": agent}
+    headers = PAGE | {"user-agent": agent} | headers
     picture = turbohtml.parse(client.get(url, headers=headers).text).select_one("img").attr("src")
     got = client.get(picture, headers=headers | {"accept": "image/*", "referer": url})
     return Image.open(io.BytesIO(got.content)).width
 
 
-def test_the_name_gives_a_first_guess_and_a_stated_width_wins(pared, photo):
+def test_the_name_gives_a_first_guess_and_a_stated_width_wins(pared, poster):
     user = pared.client()
-    assert [width_of(user, photo, agent) for agent in ("curl/8", ANDROID, WINDOWS)] == [720, 720, 1920]
+    assert [width_of(user, poster, agent) for agent in ("curl/8", ANDROID, WINDOWS)] == [720, 720, 1920]
     for prefs, width in [("width=360", 720), ("split=9", 720), ("width=500", 1000), ("width=auto", 1920)]:
         user.get(f"{PORTAL}/api/status", headers={"sec-pared-prefs": prefs})
-        assert width_of(user, photo, WINDOWS) == width
+        assert width_of(user, poster, WINDOWS) == width
 
 
-def test_hints_hold_for_other_sites_and_only_the_portal_asks_for_them(pared, origin, photo):
+def test_hints_hold_for_other_sites_and_only_the_portal_asks_for_them(pared, origin, poster):
     user = pared.client(headers=PAGE | {"user-agent": WINDOWS})
     assert "Sec-CH-DPR" in user.get("https://pared.internal/").headers["accept-ch"]
     user.get("https://pared.internal/jobs", headers={"sec-ch-viewport-width": "1500", "sec-ch-dpr": "1"})
     in_a_frame = {"sec-fetch-dest": "iframe", "sec-ch-viewport-width": "300"}
     assert "accept-ch" not in user.get(origin.add("<p>Words"), headers=in_a_frame).headers
-    assert width_of(user, photo, WINDOWS) == 1536
-    assert not [name for name in origin.asked(photo)[-1].headers if name.lower().startswith("sec-ch")]
+    assert width_of(user, poster, WINDOWS) == 1536
+    assert not [name for name in origin.asked(poster)[-1].headers if name.lower().startswith("sec-ch")]
 
 
-def test_only_the_portals_own_page_can_measure(pared, photo):
+def test_only_the_portals_own_page_can_measure(pared, poster):
     user = pared.client(headers={"user-agent": ANDROID})
     assert user.get(f"{PORTAL}/screen?token=a.b&width=1280&density=1").status_code == 403
-    assert width_of(user, photo, ANDROID) == 720
+    assert width_of(user, poster, ANDROID) == 720
 
 
 def test_two_devices_of_one_login_each_get_their_own(tmp_path, chromium, origin, photo):

@@ -36,6 +36,8 @@ def test_a_phone_without_scripts_crawls_searches_reads_and_fires(pared, origin, 
     page.click("button:text('Bakery')")
     assert "Rye bread" in page.frame_locator("iframe").locator("body").inner_text()
     assert page.inner_text("table").split() == ["aisle", "2"]
+    page.locator("text=Graph").scroll_into_view_if_needed()
+    page.wait_for_timeout(500)  # Until Chromium has drawn again, a click goes to where the frame was.
     page.click("text=Graph")
     expect(page.locator(".graph a")).to_have_count(3)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
