@@ -78,7 +78,8 @@ def test_two_devices_of_one_login_each_get_their_own(tmp_path, chromium, origin,
             page.context.close()
         # The phone opened the page last, and the laptop only now scrolls to the picture.
         late = pared.client(login=("ann", "a long secret"), address="127.0.0.1")
-        assert width_of(late, photo, WINDOWS, referer=article) >= 1536
+        got = late.get(photo, headers={"accept": "image/*", "user-agent": WINDOWS, "referer": article})
+        assert Image.open(io.BytesIO(got.content)).width >= 1536
         assert sorted(late.get(f"{PORTAL}/api/me").json()["screens"].values()) == [[360, 3], [1536, 1]]
         late.delete(
             f"{PORTAL}/api/me", headers={"pared-token": late.get(f"{PORTAL}/api/token").json()["token"]}

@@ -1,7 +1,9 @@
 """What one page of a running plan gives: further tasks, rows, and the facts by which the run is checked."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from urllib.parse import quote, quote_plus
 
 from turbohtml import Node
 
@@ -184,7 +186,8 @@ class PageReader:
     def _results(self, task: Task, page: Page, listing: Listing, reading: Reading) -> None:
         wrapper = self.steps[task.path].wrapper or self._wrapper
         if wrapper is None:
-            reading.rows = [(None, {"url": page.url, "html": page.tree.html})]
+            whole = {"url": page.url, "html": page.tree.html}
+            reading.rows = [(None, {name: self._without_secrets(text) for name, text in whole.items()})]
             return
         result = apply_wrapper(wrapper, page.tree, page.url)
         found = wrapped_rows(wrapper, result, page, listing)
@@ -198,6 +201,14 @@ class PageReader:
             }
             earlier[each.record.text] += 1
             reading.rows.append((self._record(task, wrapper, each, earlier[each.record.text]), row))
+
+    def _without_secrets(self, text: str) -> str:
+        """A form that is sent by GET puts its password into the page's address, and often into its links."""
+        names = (name for name, parameter in self._plan.parameters.items() if parameter.secret)
+        for secret in (value for name in names for value in self._values[name] if value):
+            spellings = "|".join(re.escape(spell(secret)) for spell in (quote_plus, quote))
+            text = re.sub(rf"(?<==)(?:{spellings})(?=[&#\"]|$)", "", text)
+        return text
 
     def _record(self, task: Task, wrapper: Wrapper, found: WrappedRow, occurrence: int) -> Record:
         """Lines without a link of their own, such as a book's editions, belong to the page that has them."""

@@ -114,3 +114,12 @@ def test_the_command_exits_with_1_and_then_fetches_just_the_rest(origin, tmp_pat
     shop.fault = None
     second = command(*run, "--allow-destination", "127.0.0.1/32")
     assert (second.returncode, len(second.stdout.splitlines())) == (0, 23) and "Resuming" in second.stderr
+
+
+def test_a_password_in_an_address_is_not_kept_with_whole_pages(bench, origin):
+    found = origin.add(lambda asked: asked.reply(f"<h1>Yours</h1><a href='{asked.path}&n=2'>More</a>"))
+    form = origin.add(f"<form action={found}><input type=password name=pin><button>Open</button></form>")
+    submit = {"action": found, "fields": ["pin"], "parameters": {"pin": "pin"}}
+    asked = plan({"open": form, "then": [{"submit": submit}]}, parameters={"pin": {"secret": True}})
+    [row] = bench.run(bench.add("plans", plan=asked, values={"pin": "open sesame"})).results
+    assert row["url"] == f"{found}?pin=" and "Yours" in row["html"] and "sesame" not in row["html"]
