@@ -95,9 +95,9 @@ def _flood(connection, *_):
 
 
 def download(seconds):
-    """The bytes of an endless download that is not the web's."""
+    """The bytes of an endless download that is not the web's. A full queue may also drop its handshake."""
     size, end = 0, time.monotonic() + seconds
-    with socket.create_connection((WEB, FLOOD_PORT), 10) as flow, suppress(TimeoutError):
+    with suppress(TimeoutError), socket.create_connection((WEB, FLOOD_PORT), 3) as flow:
         while (left := end - time.monotonic()) > 0:
             flow.settimeout(left)
             size += len(flow.recv(1_000_000))
