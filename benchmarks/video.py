@@ -27,6 +27,7 @@ from tests.running import PHONE, Pared
 LADDER = {240: 400, 360: 750, 480: 1400, 720: 2800, 1080: 5000}
 """Lines, and kilobits a second. Sound adds 128."""
 SECONDS, LOOP_SECONDS, UNTOUCHED_SECONDS = 60, 4, 10
+TUNNEL_SECONDS = 20
 COUNT_STALLS = """window.stalls = 0;
 addEventListener("waiting", event => stalls += event.target.currentTime > 0.5, true)"""
 VIDEO = "document.querySelector('video,audio')"
@@ -137,11 +138,13 @@ def tunnels(browser, scratch: Path) -> None:
                     tab.add_init_script(COUNT_STALLS)
                     tab.goto(video.player_page(origin, player, ladder), timeout=90_000)
                     cable.crossed.clear()
-                    tab.wait_for_function(f"{VIDEO}.ended", timeout=600_000, polling=500)
-                    lines, stalls = tab.evaluate(f"[{VIDEO}.videoHeight, stalls]")
-                size = len(cable.crossed) / 1e6
+                    tab.wait_for_timeout(TUNNEL_SECONDS * 1000)
+                    played, lines, stalls = tab.evaluate(
+                        f"[{VIDEO}.currentTime, {VIDEO}.videoHeight, stalls]"
+                    )
+                rate = 8 * len(cable.crossed) / TUNNEL_SECONDS / 1000
                 print(
-                    f"{player}, tunnel to a server {name}: {size:.2f} MB, {lines}p, {stalls} stalls",
+                    f"{player}, tunnel to a server {name}: {rate:.0f} kbit/s, {played:.0f} s at {lines}p, {stalls} stalls",
                     flush=True,
                 )
 
