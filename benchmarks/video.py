@@ -143,10 +143,8 @@ def tunnels(browser, scratch: Path) -> None:
                         f"[{VIDEO}.currentTime, {VIDEO}.videoHeight, stalls]"
                     )
                 rate = 8 * len(cable.crossed) / TUNNEL_SECONDS / 1000
-                print(
-                    f"{player}, tunnel to a server {name}: {rate:.0f} kbit/s, {played:.0f} s at {lines}p, {stalls} stalls",
-                    flush=True,
-                )
+                figures = f"{rate:.0f} kbit/s, {played:.0f} s at {lines}p, {stalls} stalls"
+                print(f"{player}, tunnel to a server {name}: {figures}", flush=True)
 
 
 def main() -> None:
