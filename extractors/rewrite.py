@@ -117,11 +117,6 @@ def _without_overview(settings: Settings) -> Settings:
     return replace(settings, view=View.PAGE) if settings.view in (View.MAP, View.OUTLINE) else settings
 
 
-def _is_empty(page: Page) -> bool:
-    """Nothing tells what a shell's scripts will build, so it may be an application."""
-    return _needs_its_scripts(page) if "scripts" in page.settings.filters else is_shell(page)
-
-
 def _needs_its_scripts(page: Page) -> bool:
     """An empty shell does, unless the reader finds its content in the data that it carries."""
     filters = page.settings.filters

@@ -14,6 +14,7 @@ from monitor.policy import Side
 from pared.http import codings
 from pared.http.fields import HOP_BY_HOP, stated_length
 from pared.http.notices import Notice
+from pared.http.redirects import REDIRECTS
 from pared.http.traffic_kinds import Kind, kind_of_response
 from pared.pipeline.remote_files import PROBE_SECONDS, RemoteFile, ask_again, file_of, untouched
 from pared.pipeline.work import Work, work_for
@@ -24,7 +25,6 @@ from pared.portal.components import Components
 from pared.portal.download_question import WAIT, Question, is_navigation
 from pared.portal.pdf_text import text_saves
 from pared.services.later.download_queue import DownloadQueue
-from pared.services.later.fetching import REDIRECTS
 from pared.services.later.visits import Offer, Offers, Visit
 from proxy_addons.actions import action_of, order_of, set_referer
 from proxy_addons.flow import Flow, plain_headers

@@ -9,6 +9,7 @@ from extractors.views.pdf.parts import DOWNLOAD, NOT_SHOWN, parse_part
 from monitor.units import format_size
 from pared.http import codings, notices
 from pared.http.notices import Notice
+from pared.http.redirects import REDIRECTS
 from pared.http.resource_types import DOCUMENTS
 from pared.http.traffic_kinds import Kind
 from pared.net.client import FETCH_ERRORS, describe_failure
@@ -16,7 +17,7 @@ from pared.pipeline.messages import Response
 from pared.portal.admittance import Admittance
 from pared.portal.components import Components
 from pared.portal.pdf_text import text_saves
-from pared.services.later.fetching import REDIRECTS, plain_headers
+from pared.services.later.fetching import plain_headers
 from pared_i18n.messages import Message
 from proxy_addons.actions import action_of, order_of
 from proxy_addons.flow import Flow

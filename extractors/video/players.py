@@ -13,10 +13,11 @@ from turbohtml import Element, Text
 from turbohtml.clean import minify_js
 
 from extractors.csp import META_POLICY
+from extractors.csp_hashes import hash_source
 from extractors.dom.addresses import part_url
 from extractors.dom.page import Page
 from extractors.video.addresses import TAPPED, Version
-from extractors.video.policy import Admitted, admitting, digest_of
+from extractors.video.policy import Admitted, admitting
 
 _SECTION = re.compile(r"// if (\w+)\n(.*?)// end\n", re.DOTALL)
 _BUILDS_PLAYERS = re.compile(r"video|audio|import\b|createElement\(.script", re.IGNORECASE)
@@ -51,11 +52,11 @@ def add_tap_script(page: Page, *, offers_copies: bool) -> Admitted | None:
     # A policy in a `<meta>` binds only what comes after it.
     page.head.insert(0, Element("script", None, [Text(script)]))
     if not refuses_media or not page.url:
-        return Admitted(digest_of(script))
+        return Admitted(hash_source(script))
     signal = part_url(re.sub(r"(?<=[^/:])[/?].*", "", page.url, count=1), TAPPED)
     for meta in page.tree.select(META_POLICY):
         meta.attrs["content"] = admitting(meta.attr("content") or "", Admitted(address=signal))
-    return Admitted(digest_of(script), signal)
+    return Admitted(hash_source(script), signal)
 
 
 def _may_build_players(page: Page) -> bool:

@@ -1,8 +1,6 @@
 """Widens a content security policy by exactly what pared's script for players needs (CSP Level 3)."""
 
-import hashlib
 import re
-from base64 import b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -16,10 +14,6 @@ class Admitted:
     """The source expression for one inline script."""
     address: str = ""
     """One address that scripts may fetch."""
-
-
-def digest_of(script: str) -> str:
-    return f"'sha256-{b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
 
 
 def admitting(header: str, admitted: Admitted) -> str:

@@ -10,6 +10,7 @@ import httpx
 from extractors.dom.addresses import host_of, site_of
 from pared.http.fields import encoded, stated_length
 from pared.http.notices import Notice
+from pared.http.redirects import MOST_REDIRECTS, REDIRECTS
 from pared.http.resource_types import ResourceType
 from pared.http.traffic_kinds import Kind, kind_of_response
 from pared.net.client import LARGEST
@@ -20,11 +21,9 @@ from pared.portal.gateway.asking import question_about
 from pared.storage.ttl_store import SharedTtlStore
 
 SECONDS = 60
-MOST_REDIRECTS = 20
 VISIT_SECONDS = 1800
 """A site's cookies are forgotten when it has not been visited for so long."""
 MOST_COOKIES, LARGEST_COOKIE = 50, 4096
-_REDIRECTS = (301, 302, 303, 307, 308)
 
 
 class NotFetchedError(Exception):
@@ -86,7 +85,7 @@ async def fetch(
             headers = {**wanted.headers, **posted, **visit.cookie_header(wanted.url)}
             async with proxy.fetcher.fetch(replace(wanted, headers=headers), form) as response:
                 visit.keep(wanted.url, response)
-                if response.status not in _REDIRECTS or "location" not in response.headers:
+                if response.status not in REDIRECTS or "location" not in response.headers:
                     if response.rest:
                         admit(kind_of(wanted.url, response), stated_length(response.headers) or 0)
                         sent = replace(wanted, headers=headers)

@@ -9,6 +9,7 @@ import httpx
 from extractors.dom.addresses import resolve
 from pared.http import notices
 from pared.http.fields import encoded
+from pared.http.redirects import MOST_REDIRECTS, REDIRECTS
 from pared.net.client import NEEDS_BROWSER, NO_NAME_SERVER, USER_AGENT
 from pared.pipeline.fetcher import Fetcher
 from pared.pipeline.messages import Request, Response
@@ -16,8 +17,6 @@ from pared.services.later.visits import CREDENTIALS, Order, Visit
 from pared.users.open_pages import origin_of
 from pared_i18n.messages import Message
 
-MOST_REDIRECTS = 20
-REDIRECTS = (301, 302, 303, 307, 308)
 _BUSY = (408, 429, 500, 502, 503, 504)
 _LASTING = (NEEDS_BROWSER, "does not speak TLS")
 
