@@ -43,6 +43,19 @@ def wait_for(condition, seconds=30):
     return value
 
 
+def cache_files(data_dir):
+    """The content of each file in the disk cache, which a proxy makes late and changes at any time."""
+    found = {}
+    for file in data_dir.glob("cache/*"):
+        with suppress(FileNotFoundError):
+            found[file] = file.read_bytes()
+    return found
+
+
+def cached(data_dir):
+    return b"".join(cache_files(data_dir).values())
+
+
 def with_logins(folder, *names):
     """The data folder, with a login of each name. Ann's password is "ann's password"."""
     with closing(Database.in_folder(folder)) as database:

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 
-from tests.running import Pared, command, wait_for
+from tests.running import Pared, cached, command, wait_for
 
 PAGE = f"<p>{'Some words. ' * 200}<img src=a.png alt=Boat>"
 
@@ -41,7 +41,7 @@ def test_workers_share_preferences_the_authority_the_cache_and_what_a_page_was_g
         address = client.address
         assert "<img" in group.client().get(url).text
         client.get(url, headers={"sec-pared-prefs": "level=no-images, once"})
-        wait_for(lambda: any((group.data_dir / "cache").iterdir()))
+        wait_for(lambda: b"max-age=600" in cached(group.data_dir))
     with only(second, group), group.client(address=address) as client:
         assert client.get(picture, headers={"sec-fetch-dest": "image", "referer": url}).status_code == 403
         assert client.get("http://pared.internal/api/preferences").json()["width"] == 400

@@ -9,7 +9,7 @@ import pytest
 
 from pared.http.ranges import asked_span, content_range
 from tests.pair import Pair
-from tests.running import Pared, wait_for
+from tests.running import Pared, cache_files, wait_for
 
 SIZE = 1_500_000
 PROGRAM = {"accept": "*/*", "accept-encoding": "identity"}
@@ -196,7 +196,7 @@ def test_workers_share_one_fetch_and_fetch_again_only_what_was_evicted(tmp_path,
     with Pared(tmp_path, "--workers", 2) as proxy, ThreadPoolExecutor(8) as pool:
         got = set(pool.map(download, [proxy.client(headers=PROGRAM) for _ in range(8)]))
         assert got == {(small.data, file.data)} and (len(small.requests), len(file.requests)) == (1, 1)
-        blocks = wait_for(lambda: [f for f in tmp_path.glob("cache/*") if file.data[-99:] in f.read_bytes()])
+        blocks = wait_for(lambda: [f for f, data in cache_files(tmp_path).items() if file.data[-99:] in data])
         blocks[0].unlink()
         assert proxy.client(headers=PROGRAM).get(file.url).content == file.data
         assert SIZE < file.sent < SIZE + 300_000

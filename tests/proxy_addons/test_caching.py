@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from tests.running import PICTURE, command, wait_for
+from tests.running import PICTURE, cache_files, command, wait_for
 from tests.samples import photo, saved
 
 PAGE = f"<p>{'Some words. ' * 200}<img src=a.png alt=Boat>"
@@ -63,14 +63,14 @@ def test_what_was_fetched_with_cookies_is_shared_if_its_origin_says_so(pared, or
 
 
 def test_what_was_fetched_with_cookies_is_kept_for_that_browser_until_the_user_erases_it(pared, origin):
-    folder = pared.data_dir / "cache"
-    client, url, earlier = pared.client(), numbered(origin, cache_control="max-age=600"), {*folder.glob("*")}
+    client, url = pared.client(), numbered(origin, cache_control="max-age=600")
+    earlier = cache_files(pared.data_dir).keys()
     ann, bob = ({"cookie": f"lang=en; session={name * 10}"} for name in ("ann", "bob"))
     assert [client.get(url, headers=each).text.count("visitor 0") for each in (ann, ann, bob)] == [1, 1, 0]
     assert "visitor 0" not in pared.client().get(url, headers=ann).text
     assert "visitor 0" in client.get(url, headers=ann).text
-    written = wait_for(lambda: {*folder.glob("*")} - earlier)
-    assert not any(b"visitor" in each.read_bytes() for each in written)
+    written = wait_for(lambda: [data for f, data in cache_files(pared.data_dir).items() if f not in earlier])
+    assert not any(b"visitor" in each for each in written)
     token = client.get("http://pared.internal/api/token").json()["token"]
     client.delete("http://pared.internal/api/me", headers={"pared-token": token}).raise_for_status()
     assert "visitor 3" in client.get(url, headers=ann).text

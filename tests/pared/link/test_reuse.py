@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.pair import Pair, invite
-from tests.running import PAGE, Pared, wait_for
+from tests.running import PAGE, Pared, cached, wait_for
 from tests.samples import font
 
 BROWSER = PAGE | {"upgrade-insecure-requests": "1"}
@@ -70,8 +70,7 @@ def test_private_bodies_never_reach_a_disk_and_nothing_crosses_in_the_clear(pair
     pair.client().get(origin.add(public, "text/css", **LASTING), headers=STYLE)
 
     def stored():
-        files = (file for end in (pair.near, pair.far) for file in (end.data_dir / "cache").rglob("*"))
-        return b"".join(file.read_bytes() for file in files if file.is_file())
+        return cached(pair.near.data_dir) + cached(pair.far.data_dir)
 
     wait_for(lambda: public.encode() in stored())
     assert secret.encode() not in stored() and b"text/css" not in pair.cable.crossed
@@ -180,7 +179,7 @@ def test_what_is_held_survives_a_restart_of_both_ends(tmp_path, origin):
     url = origin.add(text, "text/css", etag='"a"', cache_control="no-cache")
     with Pair(tmp_path) as first:
         first.client().get(url, headers=STYLE)
-        wait_for(lambda: sum(file.stat().st_size for file in (tmp_path / "near/cache").iterdir()) > 40_000)
+        wait_for(lambda: all(part in cached(tmp_path / "near") for part in (text.encode(), b"etag")))
     with Pair(tmp_path, name="again") as second:
         got, cost = get(second, second.client(), url, **STYLE)
     assert got.text == text and cost < 2000
