@@ -15,7 +15,7 @@ def listings(given: Input, shape: Shape | None) -> Iterator[Listing]:
     pieces = given.text(PART)
     text, opening = next(pieces, ""), None
     for piece in pieces:
-        listing = _listing(text, shape)
+        listing = _listing(text, shape, is_first=opening is None)
         if listing.span and len(listing.records) > 1:
             first, last = (_offset(text, *position) for position in listing.span)
             opening = text[:first] if opening is None else opening
@@ -28,14 +28,17 @@ def listings(given: Input, shape: Shape | None) -> Iterator[Listing]:
         text += piece
         if len(text) > LARGEST_WHOLE:
             raise DedupError(f"{given.name} has {LARGEST_WHOLE // 1_000_000} MB in which no records repeat")
-    yield _listing(text, shape)
+    yield _listing(text, shape, is_first=opening is None)
 
 
-def _listing(text: str, shape: Shape | None) -> Listing:
+def _listing(text: str, shape: Shape | None, *, is_first: bool) -> Listing:
     """Files need not come from one site, so a shape that finds nothing is set aside."""
     page = parse_response(text)
     listing = find_records(page, shape)
-    return find_records(page) if shape and not listing.records else listing
+    listing = find_records(page) if shape and not listing.records else listing
+    if not is_first:
+        del listing.records[: listing.leads]  # They are in the opening, which every part repeats.
+    return listing
 
 
 def _offset(text: str, line: int, column: int) -> int:

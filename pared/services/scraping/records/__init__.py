@@ -6,11 +6,12 @@ from turbohtml import Element, Node
 
 from extractors.dom.page import Page
 from extractors.dom.pagination.words import is_pager
-from extractors.dom.siblings import width_of
+from extractors.dom.siblings import Item, width_of
 from extractors.dom.text import lines_of, text_of
 from extractors.dom.visibility import TEXTLESS
 from pared.services.scraping.records.boilerplate import SEPARATORS, is_margin, visible_body
 from pared.services.scraping.records.data import json_listing
+from pared.services.scraping.records.leads import leads_of
 from pared.services.scraping.records.lists import Lists
 from pared.services.scraping.records.model import Listing, Record, Shape
 from pared.services.scraping.records.nesting import overlaps
@@ -61,7 +62,8 @@ def find_records(page: Page, like: Shape | None = None) -> Listing:
 def _listing(
     page: Page, chosen: Repeat, like: Shape | None, stated: Stated, others: tuple[int, ...]
 ) -> Listing:
-    records = number(read_items(page, chosen.items), bool(like and like.counted))
+    items = _with_leads(chosen, stated)
+    records = number(read_items(page, items), bool(like and like.counted))
     records, place = identify(records, like.identity if like else "")
     width = width_of(chosen.items[:-1]) if len(chosen.items) > 3 or not like else like.width
     shape = Shape(
@@ -78,8 +80,17 @@ def _listing(
     )
     first, last = _start(chosen.items[0][0]), _start(chosen.items[-1][0])
     span = (first, last) if first and last and first < last else None
-    items = chosen.items if len(records) == len(chosen.items) else list(filter(text_of, chosen.items))
-    return Listing(records, shape, stated.total, stated.first, stated.last, span=span, items=items)
+    leads = len(items) - len(chosen.items)
+    items = items if len(records) == len(items) else list(filter(text_of, items))
+    return Listing(
+        records, shape, stated.total, stated.first, stated.last, span=span, leads=leads, items=items
+    )
+
+
+def _with_leads(chosen: Repeat, stated: Stated) -> list[Item]:
+    """Where the page counts its records, leads are taken only if they make up that count."""
+    items = [*leads_of(chosen), *chosen.items]
+    return items if stated.shown in (None, len(items)) else chosen.items
 
 
 def _start(node: Node) -> tuple[int, int] | None:

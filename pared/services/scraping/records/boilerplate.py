@@ -24,6 +24,7 @@ _AROUND = (
     "nav, [role=navigation], [role=banner], [role=contentinfo], [role=menu], [role=dialog], body > footer"
 )
 SEPARATORS = frozenset({"tr", "hr", "p", "table", "blockquote"})
+_MARGIN_TAGS = ("aside", "footer", "header", "fieldset", "menu")
 _MARGIN = re.compile(
     r"(?<![a-z])(?:nav|navbar|navigation|menu|submenu|footer|sidebar|aside|breadcrumbs?|pagination"
     r"|pager|paginator|paging|facets?|filters?|related|sponsors?|sponsored|banner|cookie|social"
@@ -36,9 +37,14 @@ def visible_body(page: Page) -> Element:
     return Page(parse_tree(page.markup, page.charset, positions=True), page.url).body.remove(_NEVER_SHOWN)
 
 
-def is_margin(element: Element) -> bool:
+def is_advert(text: str) -> bool:
+    """Whether it is the label of one."""
+    return bool(_ADVERT.fullmatch(text[:99]))
+
+
+def is_margin(element: Element, *, by_tag: bool = True) -> bool:
     """Whether its tag or name says that it lies beside the page's content."""
-    if element.tag in ("aside", "footer", "header", "fieldset", "menu") or element.matches(_AROUND):
+    if (by_tag and element.tag in _MARGIN_TAGS) or element.matches(_AROUND):
         return True
     names = f"{element.attr('id', '')} {element.attr('class', '')}".split()
     return any(
@@ -49,7 +55,7 @@ def is_margin(element: Element) -> bool:
 
 def without_boilerplate(items: list[Item], parts: frozenset[str]) -> list[Item]:
     """Drop adverts, and the counts and pagers at either end. `parts` are what the records are made of."""
-    items = [item for item in items if len(item) > 1 or not _ADVERT.fullmatch(item[0].text[:99])]
+    items = [item for item in items if len(item) > 1 or not is_advert(item[0].text)]
     # Records may themselves read like remarks ("3 items"); then those in the middle do too.
     like_remarks = len(items) > 4 and all(is_remark(text_of(item)) for item in items[2:-2][:3])
 

@@ -150,7 +150,7 @@ def _likeness(one: _Column, other: _Column) -> float:
     if mine.name or theirs.name or len(sorts) > 1:
         return 0
     parts = [frozenset(part for step in piece.path for part in step) for piece in (mine, theirs)]
-    is_telling = bool(one.kind) or mine.role is Role.HEADING
+    is_telling = bool(one.kind) or mine.role is Role.HEADING or mine.role is theirs.role is Role.PROSE
     agree = (one.kind, mine.role is Role.HEADING) == (other.kind, theirs.role is Role.HEADING)
     return similarity(*parts) + (_ALIKE * is_telling if agree else -_ALIKE)
 

@@ -96,5 +96,7 @@ class Listing:
     says_empty: bool = False
     span: tuple[tuple[int, int], tuple[int, int]] | None = None
     """The line and column in the markup at which its first and last records start."""
+    leads: int = 0
+    """How many of its first records stand apart, above that span."""
     items: list[Item] = field(default_factory=list, compare=False, repr=False)
     """The nodes of each record, if they are a page's."""
