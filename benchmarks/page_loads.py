@@ -28,6 +28,7 @@ import hashlib
 import json
 import re
 import ssl
+import subprocess
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -162,6 +163,9 @@ async def load_each(
 
 
 def measure(link: slow_link.SlowLink, via: str, wanted: dict, out: Path, args: argparse.Namespace) -> None:
+    if args.initial_window:
+        change = f"ip route replace {slow_link.NETWORK} dev far initcwnd {args.initial_window}"
+        subprocess.run([*link.far_prefix, *change.split()], check=True)
     with rig.route(link, via, args) as route:
         asyncio.run(load_each(route, wanted, out / via, args))
         if route.near_end:
@@ -230,6 +234,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--link", default="50mbit,10ms", help="rate, round trip and loss: 400kbit,300ms,2%%")
     parser.add_argument("--at-once", type=int, default=1, help="routes side by side, each on its own link")
+    parser.add_argument("--initial-window", type=int, help="packets, for TCP at the far end; Linux's is 10")
     kinds = parser.add_mutually_exclusive_group()
     kinds.add_argument("--again", action="store_true", help="count a second visit to each page")
     kinds.add_argument(
@@ -243,7 +248,7 @@ def main() -> None:
     routes = list(dict.fromkeys(["direct", *args.via]))
     plain = args.out / f"{args.warcs.resolve().name},{args.link.replace('/', '')}"
     kind = next((f",{name}" for name in ("again", "second_user", "download") if getattr(args, name)), "")
-    out = plain.with_name(plain.name + kind)
+    out = plain.with_name(plain.name + kind + (f",{args.initial_window}" if args.initial_window else ""))
 
     def complete(via: str) -> None:
         for folder in (via, "bodies"):

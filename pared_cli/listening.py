@@ -13,6 +13,7 @@ from cryptography import x509
 from pared.config import Config
 from pared.errors import CommandError
 from pared.net.server_certificate import CertificateError, read_pem
+from pared.net.sockets import use_bbr
 from pared.portal.caller import HOST
 from pared.storage.authority import Authority
 from pared.users.preferences import Https
@@ -34,6 +35,7 @@ def listen(config: Config) -> socket.socket:
         ) from None
     # Connections inherit this. asyncio would set it only if the socket named its protocol.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    use_bbr(listener)
     return listener
 
 

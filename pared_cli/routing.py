@@ -35,6 +35,7 @@ from pared.errors import CommandError
 from pared.net.firewall import Firewall, FirewallError, unrouted_in
 from pared.net.firewall_rules import MOST_ADDRESSES, Rules
 from pared.net.neighbours import device_address
+from pared.net.sockets import use_bbr
 from pared.net.system_names import name_servers
 from pared.portal.components import Components
 from pared_cli.forwarded_traffic import ForwardedTraffic
@@ -177,6 +178,7 @@ async def _listen(
             for kind in (socket.SOCK_STREAM, socket.SOCK_DGRAM)
         )
         stream.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        use_bbr(stream)
         stack.callback((await server.accept_redirected(stream, devices)).close)
         # Acknowledgements then wait for answers, which saves packets. It has to be set after `listen`.
         stream.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 0)

@@ -36,6 +36,7 @@ from monitor.units import parse_rate
 from tests.programs import lacking, need
 
 NEAR, FAR, NETWORK_BITS = "10.64.0.2", "10.64.0.1", 16
+NETWORK = f"10.64.0.0/{NETWORK_BITS}"
 QUEUE_SECONDS = 1
 """A packet that would wait longer than this for its turn is dropped."""
 MTU = 1500

@@ -24,6 +24,10 @@ FASTER_FROM = (400_000, 1_200_000, 3_000_000)
 """The areas from which the AVIF encoder goes one step faster."""
 DRAWING_BONUS = 12
 PRINT_QUALITY = 40
+_STILL = {"color:tune": "iq"}
+"""libaom's tuning for still pictures, which weighs colour too."""
+_PHOTOGRAPH = _STILL | {"color:enable-palette": "0", "color:enable-intrabc": "0"}
+"""The tools for screen content take a tenth of the time, and gain nothing here."""
 
 
 def save(image: Image.Image, kind: str, **options: Any) -> Picture:
@@ -60,7 +64,7 @@ def lossy(image: Image.Image, quality: float, wanted: ImageOptions, *, sharp: bo
             speed=min(speed, 8) if sharp or image.mode == "RGBA" else speed,
             subsampling="4:4:4" if sharp else "4:2:0",
             max_threads=1,
-            advanced={"color:tune": "iq"},  # libaom's tuning for still pictures, which weighs colour too.
+            advanced=_STILL if sharp else _PHOTOGRAPH,
         )
     if accepts(wanted, WEBP, image.size):
         effort = 1 if wanted.effort is not Effort.FULL else 4

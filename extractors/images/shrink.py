@@ -137,7 +137,9 @@ def _shrink_raster(data: bytes, wanted: ImageOptions) -> Picture | None:
         )
     if by_exif and still.mode == "RGB":
         return encode.jpeg(_resized(still, fitted), encode.avif_quality(fitted, 1, wanted), natural)
-    return encode.lossy(_resized(still, size), quality, wanted)
+    # At half resolution, the colours of an icon's thin stripes would run together.
+    is_icon = not was_jpeg and size[0] * size[1] <= encode.SMALLEST_AREA
+    return encode.lossy(_resized(still, size), quality, wanted, sharp=is_icon)
 
 
 def _shrink_drawing(still: Image.Image, size: Size, quality: float, wanted: ImageOptions) -> Picture:

@@ -6,6 +6,8 @@ import struct
 import time
 from contextlib import suppress
 
+from pared.net.sockets import use_bbr
+
 PAUSE_SECONDS = 2
 HEADROOM = 1.1
 ROUND_TRIPS = 5
@@ -18,10 +20,11 @@ _UNLIMITED = struct.pack("=I", 0xFFFFFFFF)
 
 class Congestion:
     def __init__(self, link: socket.socket, unsent: int) -> None:
-        """The kernel is to hold few `unsent` bytes. BBR keeps its rate through loss, and its queues short."""
+        """The kernel is to hold few `unsent` bytes."""
         self._socket, self._sent_at = link, time.monotonic()
         self._timer: asyncio.TimerHandle | None = None
-        for name, value in (("TCP_NODELAY", 1), ("TCP_NOTSENT_LOWAT", unsent), ("TCP_CONGESTION", b"bbr")):
+        use_bbr(link)
+        for name, value in (("TCP_NODELAY", 1), ("TCP_NOTSENT_LOWAT", unsent)):
             with suppress(AttributeError, OSError):
                 link.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
 

@@ -3,6 +3,7 @@
 import asyncio
 import socket
 import struct
+from contextlib import suppress
 
 from pared.net.route import CONNECT_SECONDS, Route, authority_of
 
@@ -44,6 +45,12 @@ async def _ask_parent(
         status = []
     if not (status and status[0].startswith(b"2")):
         raise ConnectionError("the parent proxy refused it")
+
+
+def use_bbr(connection: socket.socket) -> None:
+    """BBR keeps its rate through loss and pauses, and its queues short. Not every system offers it."""
+    with suppress(AttributeError, OSError):
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_CONGESTION, b"bbr")
 
 
 def reset_on_close(connection: socket.socket) -> None:

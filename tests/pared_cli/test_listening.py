@@ -1,10 +1,12 @@
 import socket
+from pathlib import Path
 
 import segno
 
 from pared.config import Config
 from pared.storage.authority import Authority
 from pared_cli.listening import greeting, listen, portal_url
+from tests import slow_link
 
 DARK_HALVES = {" ": (1, 1), "▀": (0, 1), "▄": (1, 0), "█": (0, 0)}
 
@@ -24,3 +26,17 @@ def test_small_writes_to_clients_are_not_held_back():
         accepted, _ = listener.accept()
         with accepted:
             assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def congestion_control_of_a_client(_link):
+    Path("/proc/sys/net/ipv4/tcp_congestion_control").write_text("reno")
+    with listen(Config(port=0)) as listener, socket.create_connection(listener.getsockname()):
+        accepted, _ = listener.accept()
+        with accepted:
+            return accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_CONGESTION, 16).rstrip(b"\0").decode()
+
+
+def test_clients_get_bbr_where_the_system_allows_it_whatever_its_default():
+    used = slow_link.run("1mbit,10ms", congestion_control_of_a_client)
+    allowed = Path("/proc/sys/net/ipv4/tcp_allowed_congestion_control").read_text().split()
+    assert used == "bbr" or "bbr" not in allowed

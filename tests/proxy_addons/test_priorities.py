@@ -109,3 +109,15 @@ def test_a_browser_connects_early_to_the_host_of_a_late_picture(proxy, origin, t
         assert "rel=preconnect" in phone.new_page().goto(page).headers["link"]
         pictures.settimeout(30)
         pictures.accept()[0].close()
+
+
+def test_a_preloaded_sheet_is_fetched_once_and_applies(proxy, origin, chromium):
+    sheet = origin.add("p::after{content:'é'}", "text/css", cache_control="no-store")
+    foreign = sheet.replace("127.0.0.1", "localhost")
+    head = f"<meta charset=utf-8><script>//{NOISE}</script><link rel=stylesheet href={foreign}>"
+    with chromium.new_context(proxy={"server": proxy.url, "bypass": "<-loopback>"}) as phone:
+        tab, asked = phone.new_page(), []
+        tab.on("request", lambda request: asked.append(request.url))
+        assert f"<{foreign}>; rel=preload" in tab.goto(origin.add(head + PROSE)).headers["link"]
+        assert tab.evaluate("getComputedStyle(document.querySelector('p'), '::after').content") == '"é"'
+    assert asked.count(foreign) == 1

@@ -73,6 +73,14 @@ def test_a_font_service_is_unlinked_only_for_a_page_that_any_device_can_show():
     assert tree_of(f"<meta charset=utf-8>{GOOGLE.format('Menbere')}ሰላም", "lean").select("link[href]")
 
 
+@pytest.mark.parametrize("form", ['url("{}")', "url({})", "'{}'"])
+@pytest.mark.parametrize(("family", "kept"), [("Open+Sans:wght@400;700", False), ("Noto+Sans+Khmer", True)])
+def test_an_import_from_a_font_service_goes_like_a_link(form, family, kept):
+    address = form.format(f"https://fonts.test/css2?family={family}")
+    css = css_of(tree_of(f"<style>@import {address};p{{color:red}}</style>{SCRIPT}", "lean"))
+    assert ("fonts.test" in css, 'local("Roboto")' in css) == (kept, not kept) and "p{color:red}" in css
+
+
 def test_a_family_name_stays_text():
     tree = tree_of(GOOGLE.format("a%22}</style><script>x</script>") + SCRIPT, "lean")
     assert [script.text for script in tree.select("script")] == ["1"]

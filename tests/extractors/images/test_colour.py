@@ -1,11 +1,16 @@
 """Decoded colours, against what Chromium shows."""
 
+import random
 import struct
+from io import BytesIO
+from itertools import product
 
 import pytest
-from PIL import Image, PngImagePlugin
+from PIL import Image, ImageChops, ImageStat, PngImagePlugin
 
 from extractors.images.decode import open_picture, pixels
+from extractors.images.options import ImageOptions
+from extractors.images.shrink import shrink_picture
 from tests.samples import data_uri, saved
 
 SHOWN = """async address => {
@@ -60,3 +65,13 @@ def test_colours_are_those_that_chromium_shows(chromium):
 )
 def test_a_wide_gamut_without_a_profile_is_left_to_the_browser(chunk):
     assert open_picture(picture("RGB", gamma(1 / 2.2), chunk)) is None
+
+
+def test_an_icon_keeps_the_colours_of_its_thin_stripes():
+    icon, chance = Image.new("RGB", (48, 48)), random.Random(0)
+    for x, y in product(range(48), repeat=2):
+        shade = chance.randrange(215, 256), chance.randrange(40), chance.randrange(40)
+        icon.putpixel((x, y), shade if x % 2 else shade[::-1])
+    made = shrink_picture(saved(icon, "PNG"), ImageOptions(formats=frozenset({"image/avif"})))
+    difference = ImageChops.difference(Image.open(BytesIO(made.data)).convert("RGB"), icon)
+    assert max(ImageStat.Stat(difference).mean) < 15

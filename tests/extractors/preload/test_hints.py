@@ -1,3 +1,5 @@
+import pytest
+
 from extractors.dom.page import Page
 from extractors.preload.hints import hint
 from extractors.settings import Settings
@@ -27,3 +29,37 @@ def test_each_other_host_is_named_once_for_each_kind_of_connection():
         "<https://pictures.test>; rel=preconnect",
         "<https://code.test:8443>; rel=preconnect; crossorigin",
     ]
+
+
+LONG = f"<style>/*{'x' * 30_000}*/</style>"
+SHEET = "<link rel=stylesheet href=//styles.test/a.css>"
+
+
+def headed(markup):
+    return hint(Page.parse(f"<head>{markup}</head>", "https://news.test/", Settings()))
+
+
+def test_the_first_blocking_file_of_each_other_host_is_preloaded_from_far_into_the_head():
+    files = (
+        "<link rel=stylesheet href=/own.css><link rel=stylesheet media=print href=//print.test/p.css>"
+        f"<script async src=//late.test/a.js></script>{SHEET}<link rel=stylesheet href=//styles.test/b.css>"
+        "<script crossorigin src='//code.test/a.js?v=<1>'></script>"
+    )
+    assert headed(LONG + files).split(", ") == [
+        "<https://styles.test/a.css>; rel=preload; as=style",
+        "<https://code.test/a.js?v=%3C1%3E>; rel=preload; as=script; crossorigin",
+    ]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        SHEET + LONG + SHEET.replace("a.css", "b.css"),
+        LONG + SHEET.replace(">", " integrity=sha256-AA>"),
+        LONG + SHEET.replace("//", "http://"),
+        "<meta name=referrer content=no-referrer>" + LONG + SHEET,
+        "<meta http-equiv=content-security-policy content=\"style-src 'self'\">" + LONG + SHEET,
+    ],
+)
+def test_no_preload_is_needless_or_asks_for_what_the_page_would_not(markup):
+    assert headed(markup) == ""
