@@ -14,7 +14,7 @@ from monitor.policy import Side
 from pared.http import codings
 from pared.http.fields import HOP_BY_HOP, stated_length
 from pared.http.notices import Notice
-from pared.http.redirects import REDIRECTS
+from pared.http.redirects import redirect_in
 from pared.http.traffic_kinds import Kind, kind_of_response
 from pared.pipeline.remote_files import PROBE_SECONDS, RemoteFile, ask_again, file_of, untouched
 from pared.pipeline.work import Work, work_for
@@ -84,7 +84,7 @@ class DownloadQuestion:
         if not is_navigation(flow.request.method, flow.sent_headers) or action_of(flow) == DOWNLOAD:
             return
         headers = plain_headers(response.headers)
-        if response.status_code in REDIRECTS and "location" in headers and self._can_queue:
+        if redirect_in(response.status_code, headers) and self._can_queue:
             self._note_redirect(flow, headers["location"])
         elif response.status_code == 200 and (stated_length(headers) or 0) >= questions.SMALLEST:
             file = file_of(flow.wanted.url, headers)

@@ -9,7 +9,7 @@ from extractors.views.pdf.parts import DOWNLOAD, NOT_SHOWN, parse_part
 from monitor.units import format_size
 from pared.http import codings, notices
 from pared.http.notices import Notice
-from pared.http.redirects import REDIRECTS
+from pared.http.redirects import redirect_in
 from pared.http.resource_types import DOCUMENTS
 from pared.http.traffic_kinds import Kind
 from pared.net.client import FETCH_ERRORS, describe_failure
@@ -69,7 +69,8 @@ class PdfPages:
 def _answer(flow: Flow, made: Response, action: str) -> None:
     url, kept = flow.wanted.url, ("content-type", "content-encoding")
     whole = (action_url(url, DOWNLOAD), Message("Get the file"))
-    if made.status in REDIRECTS and (target := resolve(url, made.headers.get("location", ""))) != url:
+    redirect = redirect_in(made.status, made.headers)
+    if redirect and (target := resolve(url, redirect.location)) != url:
         flow.answer(303, location=action_url(target, action))
     elif made.failure:
         flow.notify(UNREADABLE, link=whole)

@@ -2,64 +2,8 @@
 
 import sys
 
-import django
-import oscar
-import oscar.defaults
-from django.conf import settings
 from django.core.management import call_command, execute_from_command_line
-
-PROCESSORS = [
-    "django.template.context_processors.request",
-    "django.contrib.auth.context_processors.auth",
-    "django.contrib.messages.context_processors.messages",
-    "oscar.apps.search.context_processors.search_form",
-    "oscar.apps.checkout.context_processors.checkout",
-    "oscar.core.context_processors.metadata",
-]
-settings.configure(
-    **{name: value for name, value in vars(oscar.defaults).items() if name.isupper()}
-    | {"OSCAR_ALLOW_ANON_CHECKOUT": True},
-    SECRET_KEY="for a benchmark",
-    DEBUG=True,
-    ALLOWED_HOSTS=["*"],
-    SITE_ID=1,
-    LANGUAGE_CODE="en-gb",
-    ROOT_URLCONF=__name__,
-    STATIC_URL="/static/",
-    MEDIA_URL="/media/",
-    MEDIA_ROOT="media",
-    EMAIL_BACKEND="django.core.mail.backends.dummy.EmailBackend",
-    INSTALLED_APPS=[*oscar.INSTALLED_APPS, "sorl.thumbnail"],
-    DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": "shop.db"}},
-    HAYSTACK_CONNECTIONS={"default": {"ENGINE": "haystack.backends.simple_backend.SimpleEngine"}},
-    MIDDLEWARE=[
-        "django.contrib.sessions.middleware.SessionMiddleware",
-        "django.middleware.csrf.CsrfViewMiddleware",
-        "django.contrib.auth.middleware.AuthenticationMiddleware",
-        "django.contrib.messages.middleware.MessageMiddleware",
-        "oscar.apps.basket.middleware.BasketMiddleware",
-    ],
-    TEMPLATES=[
-        {
-            "BACKEND": "django.template.backends.django.DjangoTemplates",
-            "APP_DIRS": True,
-            "OPTIONS": {"context_processors": PROCESSORS},
-        }
-    ],
-)
-django.setup()
-
-
-def addresses() -> list:
-    from django.apps import apps
-    from django.conf.urls.static import static
-    from django.urls import include, path
-
-    return [
-        *static("/media/", document_root="media"),
-        path("i18n/", include("django.conf.urls.i18n")),
-        path("", include(apps.get_app_config("oscar").urls[0])),
-    ]
+from oscar_site import set_up
 
 
 def seed() -> None:
@@ -79,6 +23,6 @@ def seed() -> None:
     create("partner", "StockRecord", product=rope, partner=chandler, partner_sku="1", price=9)
 
 
-urlpatterns = addresses()
+set_up(DEBUG=True, OSCAR_ALLOW_ANON_CHECKOUT=True)
 if __name__ == "__main__":
     seed() if sys.argv[1] == "seed" else execute_from_command_line()

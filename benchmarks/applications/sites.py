@@ -81,6 +81,7 @@ def _wagtail() -> None:
 
 def _oscar() -> None:
     shutil.copy(Path(__file__).with_name("oscar_shop.py"), "shop.py")
+    shutil.copy(Path(__file__).with_name("oscar_site.py"), ".")
     _run("python", "shop.py", "seed")
 
 

@@ -10,7 +10,7 @@ import httpx
 from extractors.dom.addresses import host_of, site_of
 from pared.http.fields import encoded, stated_length
 from pared.http.notices import Notice
-from pared.http.redirects import MOST_REDIRECTS, REDIRECTS
+from pared.http.redirects import MOST_REDIRECTS, redirect_in
 from pared.http.resource_types import ResourceType
 from pared.http.traffic_kinds import Kind, kind_of_response
 from pared.net.client import LARGEST
@@ -85,15 +85,15 @@ async def fetch(
             headers = {**wanted.headers, **posted, **visit.cookie_header(wanted.url)}
             async with proxy.fetcher.fetch(replace(wanted, headers=headers), form) as response:
                 visit.keep(wanted.url, response)
-                if response.status not in REDIRECTS or "location" not in response.headers:
+                if (redirect := redirect_in(response.status, response.headers)) is None:
                     if response.rest:
                         admit(kind_of(wanted.url, response), stated_length(response.headers) or 0)
                         sent = replace(wanted, headers=headers)
                         if asks_at and (asked := await question_about(proxy, sent, response, asks_at)):
                             raise NotFetchedError(asked)
                     return wanted.url, await response.whole(LARGEST)
-            url = urljoin(wanted.url, response.headers["location"])
-            if response.status not in (307, 308):
+            url = urljoin(wanted.url, redirect.location)
+            if not redirect.keeps_method:
                 wanted, form = replace(wanted, method="GET"), b""
             if url.partition("#")[2] and wanted.method == "GET" and wanted.type is ResourceType.PAGE:
                 return url, None

@@ -9,6 +9,7 @@ from typing import Self
 import httpx
 from protego import Protego
 
+from pared.http.redirects import MOST_REDIRECTS, redirect_in
 from pared.net.client import (
     FETCH_ERRORS,
     LARGEST,
@@ -26,7 +27,6 @@ from pared.services.jobs.job import Job
 AGENT = "pared"
 ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
 TRIES = 3
-REDIRECTS = 10
 LONGEST_WAIT = 900
 """A host that asks for more seconds than this is not waited for."""
 LEAST_PAUSE = 0.25
@@ -74,13 +74,13 @@ class PoliteClient:
     ) -> Fetched:
         """A response of any status, or `FetchError`. With `once`, a failed request is not sent again."""
         headers = {"accept": ACCEPT, **{name.lower(): value for name, value in (headers or {}).items()}}
-        for _ in range(REDIRECTS):
+        for _ in range(MOST_REDIRECTS):
             delay = await self._admit(url) if robots else self.delay
             got = await self._insist(url, delay, 1 if once else TRIES, method, headers, content, limit)
-            if got.status not in (301, 302, 303, 307, 308) or "location" not in got.headers:
+            if (redirect := redirect_in(got.status, got.headers)) is None:
                 return got
-            source, url = _address(url), str(_address(url, got.headers["location"]))
-            if got.status < 307:
+            source, url = _address(url), str(_address(url, redirect.location))
+            if not redirect.keeps_method:
                 method, content = "GET", None
                 headers.pop("content-type", None)
             if _address(url).netloc != source.netloc:

@@ -9,7 +9,7 @@ import httpx
 from extractors.dom.addresses import resolve
 from pared.http import notices
 from pared.http.fields import encoded
-from pared.http.redirects import MOST_REDIRECTS, REDIRECTS
+from pared.http.redirects import MOST_REDIRECTS, redirect_in
 from pared.net.client import NEEDS_BROWSER, NO_NAME_SERVER, USER_AGENT
 from pared.pipeline.fetcher import Fetcher
 from pared.pipeline.messages import Request, Response
@@ -68,11 +68,11 @@ async def following(fetcher: Fetcher, request: Request, order: Order) -> AsyncIt
         if fresh := hop.headers.get("cookie"):
             headers["cookie"] = _with_cookies(headers.get("cookie", ""), fresh)
         async with fetcher.fetch(replace(request, headers=headers)) as response:
-            if response.status not in REDIRECTS or "location" not in response.headers:
+            if (redirect := redirect_in(response.status, response.headers)) is None:
                 yield request.url, response
                 return
         jar.extract_cookies(httpx.Response(response.status, headers=encoded(response.fields), request=hop))
-        request = replace(request, url=Visit.of(resolve(request.url, response.headers["location"]), {}).url)
+        request = replace(request, url=Visit.of(resolve(request.url, redirect.location), {}).url)
     raise GiveUpError(Message("The site redirects without end."))
 
 
