@@ -18,7 +18,8 @@ class PageStyles:
     def __init__(self, page: Page, sheets: Mapping[str, Sheet | None]) -> None:
         self.page, self.screen = page, Screen.of(page)
         likely = {url: sheet and replace(sheet, personal=False) for url, sheet in sheets.items()}
-        sources = SheetReader(page, likely).sources()
+        reader = SheetReader(page, likely)
+        sources, self.nested = reader.sources(), reader.nested
         self.is_complete = None not in sources.values()
         self.sources = {owner: items for owner, items in sources.items() if items}
         """The rules of each `<link>` and `<style>` that could be read."""

@@ -33,6 +33,8 @@ class SheetReader:
         self.page, self.sheets, self.imports_only = page, sheets, imports_only
         self.missing: list[str] = []
         self.imports = 0
+        self.nested: dict[str, Element] = {}
+        """The sheets that other files import, each with the element that leads to it."""
         self._owner: Element
         """The element whose sheet is being read."""
 
@@ -61,6 +63,8 @@ class SheetReader:
         url = requested_url(self.page, target.partition("#")[0], self._owner, imported=imported)
         if url is None or url in importers:
             return []
+        if importers:
+            self.nested.setdefault(url, self._owner)
         if url not in self.sheets and url.startswith(("http://", "https://")):
             self.missing.append(url)
         sheet = self.sheets.get(url)

@@ -151,7 +151,7 @@ def _limit_linked_sheets(run: Run) -> None:
 
 
 def _add_hints(run: Run) -> None:
-    run.result.hints = hint(run.page)
+    run.result.hints = hint(run.page, run.styles.nested if run.reads_styles else {})
 
 
 def _wait_for_taps(run: Run) -> None:

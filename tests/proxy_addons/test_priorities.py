@@ -111,10 +111,12 @@ def test_a_browser_connects_early_to_the_host_of_a_late_picture(proxy, origin, t
         pictures.accept()[0].close()
 
 
-def test_a_preloaded_sheet_is_fetched_once_and_applies(proxy, origin, chromium):
+@pytest.mark.parametrize("is_imported", [False, True])
+def test_a_preloaded_sheet_is_fetched_once_and_applies(proxy, origin, chromium, is_imported):
     sheet = origin.add("p::after{content:'é'}", "text/css", cache_control="no-store")
     foreign = sheet.replace("127.0.0.1", "localhost")
-    head = f"<meta charset=utf-8><script>//{NOISE}</script><link rel=stylesheet href={foreign}>"
+    linked = origin.add(f"@import '{foreign}';", "text/css") if is_imported else foreign
+    head = f"<meta charset=utf-8><script>//{NOISE}</script><link rel=stylesheet href={linked}>"
     with chromium.new_context(proxy={"server": proxy.url, "bypass": "<-loopback>"}) as phone:
         tab, asked = phone.new_page(), []
         tab.on("request", lambda request: asked.append(request.url))
