@@ -18,7 +18,7 @@ from pared.pipeline.fetcher import Fetcher
 from pared.pipeline.messages import Response
 from pared.pipeline.work import work_for
 from proxy_addons.engine.client import ClientConnection
-from proxy_addons.engine.streams import Piece
+from proxy_addons.engine.hooks import Piece
 from proxy_addons.fetched import give, has_room, onward, pace
 from proxy_addons.flow import Flow, drop_headers, fields_of
 

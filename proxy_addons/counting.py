@@ -11,7 +11,7 @@ from pared.http.fields import stated_length
 from pared.http.resource_types import ResourceType
 from pared.http.traffic_kinds import Kind
 from pared.pipeline.work import resolved_type
-from proxy_addons.engine.streams import BodyPiece
+from proxy_addons.engine.hooks import BodyPiece
 from proxy_addons.flow import Flow, plain_headers
 
 _UPLOADING = "uploading"

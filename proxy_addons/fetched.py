@@ -9,7 +9,7 @@ from mitmproxy import http
 from monitor.governor import Governor, Side
 from pared.pipeline.caching.copies import StoredPieces
 from pared.pipeline.messages import Request, Response
-from proxy_addons.engine.streams import Piece
+from proxy_addons.engine.hooks import Piece
 from proxy_addons.flow import Flow, headers_of, plain_headers
 
 LAGGING = 500_000

@@ -14,7 +14,7 @@ from pared.net.client import FETCH_ERRORS, NEEDS_BROWSER, describe_failure
 from pared.pipeline.decider import Decider
 from pared.pipeline.fetcher import Content, Fetcher
 from pared.pipeline.messages import Request, Response
-from proxy_addons.engine.streams import Piece
+from proxy_addons.engine.hooks import Piece
 from proxy_addons.fetched import give, has_room, onward, pace
 from proxy_addons.flow import Flow, plain_headers
 from proxy_addons.origin_tls import OriginTls

@@ -10,7 +10,7 @@ from pared.pipeline.video.pages import offer_for
 from pared.pipeline.video.where import Recoding
 from pared.storage.ttl_store import SharedTtlStore
 from pared.users.open_pages import origin_of
-from proxy_addons.engine.streams import Piece
+from proxy_addons.engine.hooks import Piece
 from proxy_addons.flow import Flow, fields_of, headers_of
 from proxy_addons.linking import Linking
 

@@ -14,15 +14,15 @@ from typing import Any
 from cachetools import LRUCache, TTLCache
 
 from pared.http import cache_rules
-from pared.http.codings import accepted, zstd
+from pared.http.codings import accepted
 from pared.http.fields import Fields, stated_length
 from pared.http.resource_types import DOCUMENTS, ResourceType
-from pared.link import deltas, protocol
-from pared.link.connection import Connection, LinkLostError, Priority, Stream
+from pared.link import bodies, deltas, protocol
+from pared.link.connection import Connection, LinkLostError, Stream
 from pared.link.ledger import site_in
 from pared.link.near_cache import NearCache, suits
 from pared.link.near_end import CONNECT_SECONDS, NearEnd, State
-from pared.link.protocol import FarEndError, Head, Hints, Packing
+from pared.link.protocol import FarEndError, Head, Hints
 from pared.link.reuse import varied
 from pared.net.client import FETCH_ERRORS, LinkDownError, LinkRefusedError, describe_failure
 from pared.net.destinations import RefusedError
@@ -41,8 +41,6 @@ DIRECT_SECONDS = 4
 """For how long an origin is tried directly when the far end is away and a stored copy could be shown."""
 AHEAD_SECONDS = 60
 """For how long a file that was sent ahead waits for its request."""
-LARGEST_PIECE = 262_144
-UNPACK_IN_LOOP = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,7 +205,7 @@ class LinkFetcher:
         if hints.picture_accept:
             stream.on_promise = partial(self._promised, request.user)
         if content:
-            uploading = self._start(_upload(stream, content))
+            uploading = self._start(bodies.upload(stream, content))
             stack.callback(uploading.cancel)
         fields = await stream.head()
         head = protocol.parse_head(request, fields)
@@ -230,13 +228,14 @@ class LinkFetcher:
         packing = head.packing
         assert packing
         try:
-            data = await self._body(stream, packing)
+            data = await bodies.read_whole(self._cache, stream, packing)
         except deltas.MismatchError:
             again = stream.connection.request(protocol.control_fields(f"/body/{packing.digest}"), end=True)
             self._near_end.count(again, request.user)
             whole = protocol.parse_head(request, await again.head()).packing
+            alone = replace(packing, sent=whole.sent if whole else 0, bases=())
             try:
-                data = await self._body(again, replace(packing, sent=whole.sent if whole else 0, bases=()))
+                data = await bodies.read_whole(self._cache, again, alone)
             except deltas.MismatchError:
                 raise FarEndError("it did not cross the link whole") from None
         response = replace(head.response, body=data, crossed=packing.sent)
@@ -244,33 +243,6 @@ class LinkFetcher:
         if is_ahead or not _is_for_http_cache(request, response):
             await self._cache.keep(request, fields, head, data)
         return response
-
-    async def _body(self, stream: Stream, packing: Packing) -> bytes:
-        """Raises `MismatchError` unless the result has the digest that the far end gave."""
-        if not packing.sent:
-            data = await self._cache.body(packing.digest) if packing.size else b""
-        else:
-            with self._cache.expecting(packing.digest):
-                data = await self._unpacked(await _read_exactly(stream, packing.sent), packing)
-                if data is not None and deltas.digest_of(data) == packing.digest:
-                    self._cache.hold(packing.digest, data)
-                    return data
-                data = None
-        if data is None or deltas.digest_of(data) != packing.digest:
-            raise deltas.MismatchError
-        return data
-
-    async def _unpacked(self, packed: bytes, packing: Packing) -> bytes | None:
-        if not packing.is_compressed:
-            return packed
-        bases = []
-        for digest in packing.bases:
-            if digest == packing.digest or (base := await self._cache.body(digest)) is None:
-                return None
-            bases.append(base)
-        if packing.size < UNPACK_IN_LOOP:
-            return deltas.unpack(packed, bases, packing.size)
-        return await asyncio.to_thread(deltas.unpack, packed, bases, packing.size)
 
     def _promised(self, user: str, fields: Fields, stream: Stream) -> None:
         try:
@@ -320,7 +292,7 @@ class LinkFetcher:
                     if (again.response.status, again.packing) != (head.response.status, None):
                         raise FarEndError("it changed while the link was down")
                     head = again
-                async for piece in _decompressed(closing.stream, head):
+                async for piece in bodies.read_pieces(closing.stream, head):
                     received += len(piece)
                     if length is not None and received > length:
                         raise FarEndError("it is longer than it said")
@@ -371,41 +343,3 @@ def _is_for_http_cache(request: Request, response: Response) -> bool:
 
 async def _nothing() -> Response | None:
     return None
-
-
-async def _upload(stream: Stream, content: Content) -> None:
-    stream.priority = Priority.BLOCKING if isinstance(content, bytes) else Priority.BULK
-    try:
-        if isinstance(content, bytes):
-            await stream.write(content)
-        else:
-            async for piece in content:
-                await stream.write(piece)
-        await stream.write(b"", end=True)
-    except OSError:
-        if stream.fields is None:
-            stream.close()
-
-
-async def _read_exactly(stream: Stream, size: int) -> bytes:
-    data = bytearray()
-    while len(data) < size and (piece := await stream.read()):
-        data += piece
-    if len(data) != size:
-        stream.close()
-        raise FarEndError("it did not cross the link whole")
-    return bytes(data)
-
-
-async def _decompressed(stream: Stream, head: Head) -> AsyncIterator[bytes]:
-    decompressor = deltas.decompressor() if head.compressed_stream else None
-    while piece := await stream.read():
-        if decompressor is None:
-            yield piece
-            continue
-        try:
-            yield decompressor.decompress(piece, LARGEST_PIECE)
-            while not decompressor.needs_input:
-                yield decompressor.decompress(b"", LARGEST_PIECE)
-        except (zstd.ZstdError, EOFError):
-            raise FarEndError("it did not cross the link whole") from None
