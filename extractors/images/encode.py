@@ -69,15 +69,17 @@ def lossy(image: Image.Image, quality: float, wanted: ImageOptions, *, sharp: bo
     if accepts(wanted, WEBP, image.size):
         effort = 1 if wanted.effort is not Effort.FULL else 4
         return save(image, "WEBP", quality=min(90, quality * 1.3), alpha_quality=70, method=effort)
-    return paletted(image, wanted) if image.mode == "RGBA" else jpeg(image, quality, image.size)
+    return paletted(image, wanted) if image.mode == "RGBA" else jpeg(image, quality, image.size, sharp=sharp)
 
 
-def jpeg(image: Image.Image, quality: float, natural: Size, *, progressive: bool = True) -> Picture:
+def jpeg(
+    image: Image.Image, quality: float, natural: Size, *, progressive: bool = True, sharp: bool = False
+) -> Picture:
     """A JPEG that browsers lay out at `natural`, by HTML's density correction from Exif.
 
     A `progressive` one is a little smaller, and takes twice as long to make.
     """
-    options = {}
+    options: dict[str, Any] = {"subsampling": "4:4:4"} if sharp else {}
     if natural != image.size:
         exif = Image.Exif()
         exif[ExifTags.Base.ResolutionUnit] = 2

@@ -67,11 +67,12 @@ def test_a_wide_gamut_without_a_profile_is_left_to_the_browser(chunk):
     assert open_picture(picture("RGB", gamma(1 / 2.2), chunk)) is None
 
 
-def test_an_icon_keeps_the_colours_of_its_thin_stripes():
+@pytest.mark.parametrize("formats", [{"image/avif"}, set()])
+def test_an_icon_keeps_the_colours_of_its_thin_stripes(formats):
     icon, chance = Image.new("RGB", (48, 48)), random.Random(0)
     for x, y in product(range(48), repeat=2):
         shade = chance.randrange(215, 256), chance.randrange(40), chance.randrange(40)
         icon.putpixel((x, y), shade if x % 2 else shade[::-1])
-    made = shrink_picture(saved(icon, "PNG"), ImageOptions(formats=frozenset({"image/avif"})))
+    made = shrink_picture(saved(icon, "PNG"), ImageOptions(formats=frozenset(formats)))
     difference = ImageChops.difference(Image.open(BytesIO(made.data)).convert("RGB"), icon)
     assert max(ImageStat.Stat(difference).mean) < 15
