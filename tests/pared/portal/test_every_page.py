@@ -11,6 +11,7 @@ from pared_i18n.languages import OWN_NAMES
 from tests.applications import node_modules
 from tests.applications.bookshop import Bookshop
 from tests.pared.services.slides.test_routes import powerpoint
+from tests.programs import need
 from tests.running import PHONE, Pared, command, wait_for
 
 NARROW = PHONE | {"viewport": {"width": 320, "height": 640}}
@@ -30,6 +31,7 @@ FAULTS = """async () => (await axe.run({iframes: false, resultTypes: ["violation
 @pytest.fixture(scope="module")
 def portal(tmp_path_factory, origin):
     """A client that owns something of each kind. Its `starts` are pages to which no link leads."""
+    need("chromium")  # For the crawl of an application's states.
     folder, shop = tmp_path_factory.mktemp("pages"), Bookshop(25).on(origin)
     command("slides", "add", powerpoint(folder / "tides.pptx"), "--data-dir", folder)
     with Pared(folder, "--data-plan", "20GB", "--cap", "100mbit", "--unbilled-hours", "02:00-02:01") as pared:
