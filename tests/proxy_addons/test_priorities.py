@@ -106,9 +106,16 @@ def test_a_browser_connects_early_to_the_host_of_a_late_picture(proxy, origin, t
     ):
         late = f"<img data-src=https://127.0.0.1:{pictures.getsockname()[1]}/a.jpg>"
         page = origin.add(f"<!--{NOISE}--><body>{late}{PROSE}<script>1</script>")
-        assert "rel=preconnect" in phone.new_page().goto(page).headers["link"]
-        pictures.settimeout(30)
-        pictures.accept()[0].close()
+        pictures.settimeout(5)
+
+        def connects_after_a_visit():
+            assert "rel=preconnect" in phone.new_page().goto(page).headers["link"]
+            with suppress(TimeoutError), pictures.accept()[0]:
+                return True
+            return False
+
+        # A browser is free to drop a hint, and does not try it again until the next visit.
+        assert any(connects_after_a_visit() for _ in range(8))
 
 
 @pytest.mark.parametrize("is_imported", [False, True])
