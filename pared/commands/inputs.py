@@ -46,13 +46,13 @@ async def read_page(source: str, route: Route, base: str = "", or_json: bool = F
 
 
 async def _fetch(url: str, route: Route, base: str, or_json: bool) -> Document:
-    from pared.net.client import FETCH_ERRORS, fetch, open_client
+    from pared.net.client import FETCH_ERRORS, describe_failure, fetch, open_client
 
     try:
         async with open_client(route.allowing(url), cookies=True) as client:
             got = await fetch(client, url, headers={"accept": "text/html,*/*;q=0.8"}, limit=LARGEST)
     except (*FETCH_ERRORS, ValueError) as error:
-        raise CommandError(f"cannot fetch {url}: {error or type(error).__name__}") from None
+        raise CommandError(f"cannot fetch {url}: {describe_failure(error)}") from None
     if got.status >= 400:
         raise CommandError(f"cannot fetch {url}: the server answered {got.status}")
     if got.media_type and not (is_document(got.media_type) or (or_json and got.media_type.endswith("json"))):

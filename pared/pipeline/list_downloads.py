@@ -13,7 +13,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from pared.net.client import FETCH_ERRORS, fetch, open_client
+from pared.http.conditions import conditions_for
+from pared.net.client import FETCH_ERRORS, describe_failure, fetch, open_client
 from pared.net.route import Route
 from pared.pipeline.filter_lists import FOLDER, ListError, rules_in
 from pared.storage.files import write_whole
@@ -65,11 +66,9 @@ class ListDownloads:
             if not rules:
                 raise ListError("it holds no rule")
             await asyncio.to_thread(write_whole, file, got.body)
-            validators = {"if-none-match": "etag", "if-modified-since": "last-modified"}
-            conditions = {ask: got.headers[name] for ask, name in validators.items() if name in got.headers}
-            self._note(Source(url=url, conditions=conditions, due=due))
+            self._note(Source(url=url, conditions=conditions_for(got.headers), due=due))
         except (*FETCH_ERRORS, ListError, ValueError) as error:
-            raise ListError(f"cannot update {url}: {str(error) or type(error).__name__}") from None
+            raise ListError(f"cannot update {url}: {describe_failure(error)}") from None
         return len(rules)
 
     async def refresh(self) -> None:

@@ -18,7 +18,9 @@ def read_vocabulary(file: Path) -> Vocabulary:
 
     try:
         written = tomllib.loads(webencodings.decode(file.read_bytes(), "utf-8", "strict")[0])
-    except (OSError, ValueError) as error:
+    except OSError as error:
+        raise ValueError(f"cannot read {file}: {error.strerror}") from None
+    except ValueError as error:
         raise ValueError(f"cannot read {file} as TOML: {error}") from None
     table = {key.strip().lower().replace("-", "_"): value for key, value in written.items()}
     namespaces = table.pop("namespaces", {})

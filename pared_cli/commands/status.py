@@ -74,7 +74,7 @@ def _stored_token(config: Config, *, renew: bool) -> str:
 async def _ask(base: str, token: str) -> dict[str, Any]:
     import json
 
-    from pared.net.client import FETCH_ERRORS, fetch, open_client
+    from pared.net.client import FETCH_ERRORS, describe_failure, fetch, open_client
     from pared.net.route import Route
 
     answers, headers = {}, {"pared-admin-token": token}
@@ -89,9 +89,8 @@ async def _ask(base: str, token: str) -> dict[str, Any]:
                     raise CommandError(f"{base} did not answer as pared does (status {got.status})")
                 answers[name] = json.loads(got.body)
     except (*FETCH_ERRORS, ValueError) as error:
-        reason = error or type(error).__name__
         raise CommandError(
-            f"cannot reach pared at {base}: {reason}. Is it running, on that --port?"
+            f"cannot reach pared at {base}: {describe_failure(error)}. Is it running, on that --port?"
         ) from None
     return answers
 
