@@ -8,6 +8,7 @@ from extractors.document import HTML
 from monitor.governor import Governor, Side
 from pared.http.cache_rules import STORED_AT, UNFRAMED
 from pared.http.codings import LARGEST
+from pared.http.conditions import VALIDATING_HEADERS
 from pared.http.fields import FRAMING, stated_length
 from pared.http.notices import notice_of
 from pared.http.origin_cache import OriginCache
@@ -24,7 +25,6 @@ from proxy_addons.flow import Flow, drop_headers, fields_of
 
 PACED_PIECE = 16_000
 _OPEN = "cache"
-_VALIDATING = frozenset({"if-none-match", "if-modified-since"})
 
 
 @dataclass(eq=False)
@@ -79,7 +79,7 @@ class Caching:
             return
         flow.delivery.is_cached, flow.delivery.has_stand_in = True, exchange.has_stand_in
         if exchange.conditions:
-            drop_headers(flow.request.headers, _VALIDATING)
+            drop_headers(flow.request.headers, VALIDATING_HEADERS)
             flow.request.headers.update(exchange.conditions)
 
     async def origin_answered(self, flow: Flow) -> None:

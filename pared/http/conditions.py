@@ -6,11 +6,16 @@ from pared.http.cache_rules import Headers, parse_date
 
 VALIDATING = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 """Each validator, and the request header that asks whether it is still current."""
+VALIDATING_HEADERS = frozenset(VALIDATING.values())
 _TAG = re.compile(r'(?:W/)?("[^"]*"|[^\s,]+)')
 
 
 def conditions_for(response: Headers) -> dict[str, str]:
     return {asks: response[name] for name, asks in VALIDATING.items() if name in response}
+
+
+def without_validators(request: Headers) -> dict[str, str]:
+    return {name: value for name, value in request.items() if name not in VALIDATING_HEADERS}
 
 
 def tags_in(header: str) -> list[str]:

@@ -86,7 +86,7 @@ class HttpCache:
     async def _ask(self, stack: AsyncExitStack, exchange: "Exchange", send: Upstream) -> Response:
         request, fetching = exchange.request, await stack.enter_async_context(AsyncExitStack())
         if exchange.conditions:
-            others = {k: v for k, v in request.headers.items() if k not in conditions.VALIDATING.values()}
+            others = conditions.without_validators(request.headers)
             request = replace(request, headers=others | exchange.conditions)
         try:
             response = await fetching.enter_async_context(send(request))
@@ -314,8 +314,7 @@ class Exchange:
             return None
         if is_document:
             # A 304 would leave the browser showing its own copy, which has no date on it.
-            others = {k: v for k, v in request.headers.items() if k not in conditions.VALIDATING.values()}
-            request = replace(request, headers=others)
+            request = replace(request, headers=conditions.without_validators(request.headers))
         if not await copy.is_held(request.headers):
             return None
         return dated(copy.answer(request, self._cache.upstream), copy.stored.received)
