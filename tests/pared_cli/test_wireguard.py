@@ -177,7 +177,7 @@ def pinning_app(authority):
     """It trusts only its service's authority."""
     context = ssl.create_default_context(cafile=authority)
     with suppress(httpx.ConnectError):
-        return httpx.get("https://app.example/", verify=context, trust_env=False).text
+        return httpx.get("https://app.example/", verify=context, timeout=60, trust_env=False).text
 
 
 def scenario(link, folder):

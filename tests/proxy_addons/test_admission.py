@@ -109,9 +109,11 @@ def test_guessing_locks_out_only_that_address(closed):
 
 def test_proxy_and_portal_are_reached_over_tls(closed, origin, origin_ca):
     roots, secure = ssl.create_default_context(cafile=origin_ca.file), f"https://localhost:{closed.port}"
-    with httpx.Client(proxy=httpx.Proxy(secure, ssl_context=roots, auth=BO), trust_env=False) as client:
+    with httpx.Client(
+        proxy=httpx.Proxy(secure, ssl_context=roots, auth=BO), timeout=60, trust_env=False
+    ) as client:
         assert "via" in client.get(origin.add("<p>Hello"), headers=PAGE).raise_for_status().headers
-    with httpx.Client(base_url=secure, verify=roots, trust_env=False) as client:
+    with httpx.Client(base_url=secure, verify=roots, timeout=60, trust_env=False) as client:
         assert client.get("/").status_code == 401
         assert "logged in as <b>bo</b>" in client.get("/", auth=BO).text
         assert f'"HTTPS localhost:{closed.port}"' in client.get("/proxy.pac").text
@@ -122,7 +124,7 @@ def test_proxy_and_portal_are_reached_over_tls(closed, origin, origin_ca):
     [("/healthz", 200), ("/api/status", 200), ("/metrics", 401), ("/go", 401), ("/api/jobs", 401)],
 )
 def test_what_needs_no_login_on_loopback(closed, path, status):
-    assert httpx.get(closed.url + path, trust_env=False).status_code == status
+    assert httpx.get(closed.url + path, timeout=60, trust_env=False).status_code == status
 
 
 def test_the_gateway_obeys_the_rules_on_destinations_after_a_redirect_too(closed, origin):

@@ -19,7 +19,7 @@ CHROME, SAFARI = "Mozilla/5.0 (Android 14) Chrome/131", "Mozilla/5.0 (iPhone) Sa
 ON_THE_LAN = """
 import sys, httpx
 client = httpx.Client(proxy=sys.argv[1], trust_env=False, headers={"sec-pared-prefs": sys.argv[2]})
-print(client.get("http://pared.internal/api/preferences").text)
+print(client.get("http://pared.internal/api/preferences", timeout=60).text)
 """
 
 

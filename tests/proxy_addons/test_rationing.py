@@ -75,8 +75,9 @@ def test_usage_by_kind_adds_up_and_includes_tunnels(proxy, admin, origin, tls_or
 
     wait_for(lambda: own()["by_kind"]["updates"] > 3 * MB)
     usage = own()
-    sizes = {kind: round(size / MB, 1) for kind, size in usage["by_kind"].items() if size > MB / 10}
-    assert sizes == {"updates": 3, "video": 2, "downloads": 1, "pictures": 0.5}
+    sizes = {kind: size / MB for kind, size in usage["by_kind"].items() if size > MB / 10}
+    assert 3 < sizes.pop("updates") < 3.5  # A tunnel is counted in packets, with those that were sent again.
+    assert sizes == {"video": 2, "downloads": 1, "pictures": 0.5}
     assert sum(usage["by_kind"].values()) == usage["total"] and usage["by_site"] is None
     assert admin.get("/api/admin/usage").json()["by_site"]["localhost"] > 3 * MB
     assert "keeps totals" in tunnelled.get("http://pared.internal/").text

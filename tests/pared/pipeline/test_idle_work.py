@@ -9,6 +9,7 @@ from pared.pipeline import sheet_wait
 from pared.pipeline.core import Pipeline
 from pared.pipeline.idle_work import IdleWork
 from pared.pipeline.messages import Request, Response
+from pared.pipeline.workers import Workers
 from pared.storage.cache import Cache
 
 SCRIPT = Path(asyncio.__file__).with_name("base_events.py").read_bytes()
@@ -18,6 +19,7 @@ def test_a_file_that_lasts_gets_the_best_brotli_once_the_cpu_is_idle():
     async def sizes():
         pipeline, is_idle = Pipeline(Cache(None, 10**8), None, None), asyncio.Event()
         pipeline._idle = IdleWork(is_idle.is_set, pause=0.01)
+        pipeline._spare_time = Workers(1)  # At the lowest priority it would starve beside other tests.
         request = Request(
             "https://site.test/a.js", Settings(), ResourceType.SCRIPT, {"accept-encoding": "br"}
         )

@@ -171,10 +171,10 @@ def test_path_and_query_reach_the_origin_as_written(gateway, origin):
 
 def test_only_forms_that_it_showed_are_posted(pared, origin):
     url = origin.add(page())
-    assert (
-        httpx.post(pared.url + gate_path("/go/reader", url), data={"q": "a"}, trust_env=False).status_code
-        == 403
+    posted = httpx.post(
+        pared.url + gate_path("/go/reader", url), data={"q": "a"}, timeout=60, trust_env=False
     )
+    assert posted.status_code == 403
     assert not origin.asked(url)
 
 

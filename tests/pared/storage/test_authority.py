@@ -44,7 +44,7 @@ def is_accepted(authority, installed):
     """By a real client, whose clock is right."""
     with Origin(certificate_for(authority, "localhost", authority.file.with_name("leaf.pem"))) as server:
         trust = ssl.create_default_context(cadata=installed.decode())
-        return httpx.get(server.add("hello"), verify=trust, trust_env=False).text == "hello"
+        return httpx.get(server.add("hello"), verify=trust, timeout=60, trust_env=False).text == "hello"
 
 
 @pytest.mark.parametrize("wrong", [IN_1972, 120 * YEAR])

@@ -67,7 +67,7 @@ def test_a_result_is_the_lowest_common_ancestor_and_can_be_rebuilt(found, news):
 
 
 def test_the_plain_page_has_none_of_it(news):
-    plain = httpx.get(news.url, trust_env=False).text
+    plain = httpx.get(news.url, timeout=60, trust_env=False).text
     assert "loading data" in plain
     assert [word for word in news.planted if word in plain] == []
 

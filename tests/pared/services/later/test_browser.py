@@ -68,7 +68,8 @@ def test_a_page_is_kept_from_its_foot_and_read_from_a_file_offline(page, tls_ori
     page.get_by_role("link", name="Original, or settings").click()
     page.get_by_role("button", name="Keep for later").click()
     wait_for(lambda: ">Café herons</a>" in page.request.get("http://pared.internal/later").text())
-    page.reload()
+    page = page.context.new_page()  # The first tab may be refreshing itself.
+    page.goto("http://pared.internal/later")
     with page.expect_download() as download:
         page.get_by_role("link", name="Save to this device").click()
     download.value.save_as(file := tmp_path / download.value.suggested_filename)
