@@ -1,5 +1,6 @@
 """What a long-running process sets up first."""
 
+import gc
 import logging
 import resource
 from contextlib import suppress
@@ -10,6 +11,7 @@ MOST_FILES = 65_536
 
 
 def prepare_process(config: Config) -> None:
+    gc.freeze()  # Modules live to the end; scanning them would stall requests and slow the exit.
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("pared").setLevel(logging.DEBUG if config.verbose else logging.WARNING)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
