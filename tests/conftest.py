@@ -4,8 +4,8 @@ import pytest
 from hypothesis import settings
 
 from pared.storage.authority import Authority
+from tests.browsers import launch_options
 from tests.origin import Origin, certificate_for
-from tests.programs import need
 from tests.running import Pared
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -18,9 +18,9 @@ def chromium():
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
-    path = need("chromium")
+    options = launch_options()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(**options)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -32,13 +32,15 @@ START_SECONDS = 60
 CLOSE_SECONDS = 10
 _UNWANTED = """AimEnabled AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync
 DestroyProfileOnBrowserClose HttpsFirstBalancedModeAutoEnable HttpsUpgrades LensOverlay MediaRouter
-NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch ThirdPartyStoragePartitioning
+NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch
+SuppressFullscreenFromUnfocusedView ThirdPartyStoragePartitioning
 InitialWebUI PreloadTopChromeWebUI SpareRendererForSitePerProcess WebUIOmniboxAimPopup WebUIOmniboxPopup
 WebUIReloadButton"""
 """This list replaces Playwright's, so it repeats it. The features from `InitialWebUI` on draw a toolbar or
 start a process that nobody uses, at a third of a tab's cost."""
+DISABLE_FEATURES = f"--disable-features={','.join(_UNWANTED.split())}"
 _FLAGS = (
-    f"--disable-features={','.join(_UNWANTED.split())}",
+    DISABLE_FEATURES,
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -18,6 +18,7 @@ from mitmproxy.net.dns import response_codes, types
 from playwright.sync_api import expect, sync_playwright
 
 from extractors.levels import Level
+from tests.browsers import launch_options
 from tests.pared.portal.test_walk import ARTICLE, check, trust
 from tests.programs import need
 from tests.routed_network import (
@@ -91,7 +92,7 @@ def browse(net):
     @contextmanager
     def phone():
         browser = playwright.chromium.launch(
-            executable_path=need("chromium"), env={"HOME": str(net.folder), "PATH": os.environ["PATH"]}
+            **launch_options(), env={"HOME": str(net.folder), "PATH": os.environ["PATH"]}
         )
         yield browser.new_context(**PHONE).new_page()
         browser.close()

@@ -12,8 +12,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from proxy_addons import priorities
+from tests.browsers import launch_options
 from tests.monitor.stepped import Stepped
-from tests.programs import need
 from tests.samples import PROSE
 
 NOISE = random.Random(0).randbytes(30_000).hex()
@@ -96,9 +96,9 @@ def test_a_late_stylesheet_goes_before_a_deferred_script(proxy, tls_origin, monk
 
 def test_a_browser_connects_early_to_the_host_of_a_late_picture(proxy, origin, tmp_path):
     """Chromium follows such hints only in an ordinary profile, and Playwright's contexts are private ones."""
-    options = {"executable_path": need("chromium"), "proxy": {"server": proxy.url, "bypass": "*,<-loopback>"}}
     # The profile's own requests bypass the proxy and find no address.
-    options["args"] = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    options = launch_options("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    options["proxy"] = {"server": proxy.url, "bypass": "*,<-loopback>"}
     with (
         socket.create_server(("127.0.0.1", 0)) as pictures,
         sync_playwright() as playwright,

@@ -1,12 +1,12 @@
 """A new user's whole way, in a Chromium that follows the proxy script and really trusts the certificate."""
 
-import os
 import subprocess
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import Error, expect
 
+from tests.browsers import launch_options
 from tests.origin import Origin, certificate_for
 from tests.parent import Parent
 from tests.programs import need
@@ -38,11 +38,7 @@ def check(page, host):
 def test_a_new_user_gets_from_the_portal_to_shrunk_pages(chromium, origin_ca, tmp_path):
     @contextmanager
     def phone(*flags):
-        browser = chromium.browser_type.launch(
-            executable_path=need("chromium"),
-            args=[NO_LOOKUPS, *flags],
-            env=os.environ | {"HOME": str(tmp_path)},
-        )
+        browser = chromium.browser_type.launch(**launch_options(NO_LOOKUPS, *flags, home=tmp_path))
         yield browser.new_context(**PHONE, java_script_enabled=False).new_page()
         browser.close()
 
