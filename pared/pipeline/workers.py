@@ -57,6 +57,7 @@ class Workers:
         self._idle: list[Process] = []
         self._last_used: LRUCache[str, Process] = LRUCache(100)
         self._all: set[Process] = set()
+        self._killed: list[Process] = []
         self._trim: asyncio.TimerHandle | None = None
         self.calls = 0
         """Running or waiting."""
@@ -93,10 +94,9 @@ class Workers:
     async def close(self) -> None:
         if self._warming:
             await asyncio.wait([self._warming])
-        processes = list(self._all)
-        for process in processes:
+        for process in list(self._all):
             self._end(process)
-        await asyncio.gather(*(process.communicate() for process in processes), return_exceptions=True)
+        await asyncio.gather(*(process.communicate() for process in self._killed), return_exceptions=True)
 
     async def _wait_for_turn(self, user: str) -> None:
         try:
@@ -160,6 +160,7 @@ class Workers:
 
     def _end(self, process: Process) -> None:
         self._all.discard(process)
+        self._killed = [*(other for other in self._killed if other.returncode is None), process]
         with suppress(ProcessLookupError):
             process.kill()
         if process.stdin:

@@ -2,6 +2,7 @@ import asyncio
 import os
 import time
 
+import psutil
 import pytest
 
 from pared.pipeline.worker import MEMORY
@@ -30,6 +31,19 @@ def test_a_failure_costs_one_call(call, kind):
         return failure.value.kind, after
 
     assert asyncio.run(run()) == (kind, 2)
+
+
+def test_closing_waits_for_a_process_that_was_just_killed():
+    async def run():
+        pool = Workers(1, seconds=60)
+        pid = await pool.run(os.getpid)
+        pool.seconds = 0.1
+        with pytest.raises(WorkError):
+            await pool.run(time.sleep, 600)
+        await pool.close()
+        return psutil.pid_exists(pid)
+
+    assert not asyncio.run(run())
 
 
 def test_one_users_long_queue_does_not_hold_up_another():
