@@ -1,7 +1,8 @@
 import asyncio
+import threading
 
 import pytest
-from sqlalchemy import text
+from sqlalchemy import event, text
 
 from pared.storage import documents
 from pared.storage.database import Database
@@ -30,11 +31,15 @@ def test_a_value_is_read_again_only_once_it_is_stale(database, fresh_seconds, ex
 
 
 def test_a_value_published_elsewhere_during_a_read_wins(database):
+    published = threading.Event()
+    event.listen(database.engine, "before_cursor_execute", lambda *_: published.wait(30))
+
     async def race():
         ttl_store = SharedTtlStore()
         reading = asyncio.create_task(colours(database, ttl_store).get("ann"))
         await asyncio.sleep(0)
         colours(database, ttl_store).publish("ann", "blue")
+        published.set()
         return await reading
 
     assert asyncio.run(race()) == "blue"
