@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pared.portal.settings.controls import CHOICES
-from tests.programs import need
+from tests.browsers import launch_options
 from tests.running import wait_for
 
 FOLDER = Path(__file__).parents[2] / "extension"
@@ -27,9 +27,8 @@ def portal(pared):
 def browser_with_popup(chromium, profile, proxy):
     context = chromium.browser_type.launch_persistent_context(
         profile,
-        executable_path=need("chromium"),
+        **launch_options(f"--load-extension={FOLDER}"),
         ignore_default_args=["--disable-extensions"],
-        args=[f"--load-extension={FOLDER}"],
         proxy={"server": proxy, "bypass": "<-loopback>"},
     )
     worker = (context.service_workers or [context.wait_for_event("serviceworker")])[0]
