@@ -92,7 +92,7 @@ def test_a_second_user_is_answered_at_the_near_end_only_with_what_is_for_all(
 ):
     numbers = iter(range(9))
     url = origin.add(lambda asked: asked.reply(f"/* {next(numbers)} */", "text/css", **headers))
-    pair.client().get(url, headers=STYLE | asking)
+    get(pair, pair.client(), url, **STYLE | asking)  # Its last frame must not count as the second's cost.
     got, cost = get(pair, pair.client(), url, **STYLE)
     assert (got.text, cost == 0) == ("/* 0 */" if shared else "/* 1 */", shared)
 
